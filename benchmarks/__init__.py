@@ -1,0 +1,1 @@
+"""Compare cyberbullying detectors on the same rows."""

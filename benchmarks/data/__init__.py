@@ -1,0 +1,1 @@
+"""Downloading, reading, auditing and splitting labelled text."""

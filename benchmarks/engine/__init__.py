@@ -1,0 +1,1 @@
+"""Planning jobs, running them in workers, and storing what they make."""

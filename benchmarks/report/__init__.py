@@ -1,0 +1,1 @@
+"""What people read: the leaderboard, the terminal, the HTML report and the site."""

@@ -1,0 +1,1 @@
+"""Metrics, intervals and significance, all from stored predictions."""

@@ -1,0 +1,1 @@
+"""The built-in model families. They use the harness through `benchmarks.api` alone."""

@@ -1,0 +1,36 @@
+"""How long a fit lasts. Imports no framework, so that plans can use it."""
+
+from dataclasses import dataclass
+from math import ceil
+
+from benchmarks.api import Params
+
+SMALLEST_BATCH = 8
+
+
+@dataclass(frozen=True)
+class Schedule:
+    batch: int
+    """Rows per optimiser step, accumulation included."""
+    epochs: int
+    steps_per_epoch: int
+    warmup: float
+
+    @property
+    def steps(self) -> int:
+        return self.epochs * self.steps_per_epoch
+
+    def rate(self, step: int) -> float:
+        """The share of the peak learning rate: a linear rise, then a linear fall."""
+        rising = ceil(self.warmup * self.steps)
+        return (step + 1) / rising if step < rising else (self.steps - step) / (self.steps - rising)
+
+
+def plan(rows: int, params: Params) -> Schedule:
+    """Small data reaches `min_steps` through smaller batches, which are free, then more epochs."""
+    batch, epochs = params["batch_size"] * params["accumulation"], params["epochs"]
+    if params["min_steps"]:
+        batch = min(batch, max(SMALLEST_BATCH, rows * epochs // params["min_steps"]))
+    per_epoch = max(1, ceil(rows / batch))
+    epochs = max(epochs, ceil(params["min_steps"] / per_epoch))
+    return Schedule(batch, epochs, per_epoch, params["warmup"])

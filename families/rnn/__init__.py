@@ -1,0 +1,66 @@
+"""The CBOW networks of Muneer et al., in Keras on TensorFlow."""
+
+from functools import partial
+
+from benchmarks.api import Family, Params, Range, Spec, Workload
+from families.rnn.settings import DEFAULTS, check
+
+# Name, description, what differs from the defaults, and seconds per million words and epoch.
+NETWORKS: list[tuple[str, str, Params, float]] = [
+    ("cbow-lstm", "An LSTM", {"layers": "lstm,max"}, 8),
+    ("cbow-bilstm", "A bidirectional LSTM", {"layers": "bilstm,max"}, 14),
+    ("cbow-cnn", "A convolution", {"layers": "conv,max", "units": 128}, 8),
+    ("cbow-convlstm", "A convolution, then an LSTM,", {"layers": "conv,pool,lstm,max"}, 10),
+]
+
+
+def seconds(rate: float, work: Workload) -> float:
+    params = work.params
+    steps = max(params["epochs"] * work.rows / params["batch_size"], params["min_steps"])
+    words = steps * min(params["batch_size"], work.rows) * work.words / max(work.rows, 1)
+    return 6 + work.words / 50_000 + steps / 1000 + rate * words / 1e6
+
+
+def inputs(params: Params, language: str) -> dict[str, str]:
+    """Nothing outside decides a fit. Planning calls this, so a bad value is refused at once."""
+    check(params)
+    return {}
+
+
+networks = [
+    Spec(
+        name=name,
+        target="families.rnn.model:CbowNetwork",
+        description=f"{description} over CBOW word vectors",
+        params={**DEFAULTS, **params},
+        space={
+            "units": tuple(range(32, 257, 32)),
+            "dropout": Range(0.1, 0.5),
+            "learning_rate": Range(0.001, 0.02, log=True),
+            "epochs": Range(2, 8),
+        },
+        requires=("tensorflow", "keras", "gensim"),
+        extra="rnn",
+        balance=("weights",),
+        slow=True,
+        gpu=True,
+        cpus=1,
+        memory_gb=1.5,
+        seconds=partial(seconds, rate),
+        inputs=inputs,
+    )
+    for name, description, params, rate in NETWORKS
+]
+stack = Spec(
+    name="rnn-stack",
+    target="families.ensemble.stack:MlpStack",
+    description="An MLP on the probabilities of the four CBOW networks",
+    params={"hidden": 32, "alpha": 1.0},
+    members=tuple(network.name for network in networks),
+    requires=("scipy",),
+    slow=True,
+    cpus=1,
+    memory_gb=0.5,
+    seconds=lambda work: 1 + work.rows / 20_000,
+)
+family = Family("rnn", [*networks, stack])

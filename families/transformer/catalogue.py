@@ -121,7 +121,9 @@ def spec(name: str, encoders: Sequence[Pretrained], recipe: Params | None = None
 def _pretrained(checkpoint: str) -> Pretrained:
     """Any checkpoint. Its size is taken to be BERT-base's, unless a folder says otherwise."""
     if not checkpoint:
-        raise InputError("hf: needs a hub model's id or a folder, as in hf:FacebookAI/roberta-base.")
+        raise InputError(
+            "hf: needs a hub model's id or a folder, as in hf:FacebookAI/roberta-base."
+        )
     usual = Pretrained(checkpoint)
     try:
         config = json.loads((Path(checkpoint).expanduser() / "config.json").read_bytes())
@@ -147,7 +149,9 @@ def hf(checkpoint: str) -> Spec:
 def attention(names: str) -> Spec:
     encoders = [_member(name) for name in names.split("+")]
     if len(encoders) < 2:
-        raise InputError("attention: needs two encoders or more, as in attention:minilm+distilbert.")
+        raise InputError(
+            "attention: needs two encoders or more, as in attention:minilm+distilbert."
+        )
     fp32 = any(each.params.get("precision") == "fp32" for each in encoders)
     recipe = {**parameters.FUSION_DEFAULTS, **FUSION, **(FP32 if fp32 else {})}
     return spec(f"attention:{names}", encoders, recipe)
@@ -184,12 +188,9 @@ PARAPHRASE = Spec(
     "Fills the smaller language and class groups with a language model's paraphrases",
     params={
         "checkpoint": "bigscience/mt0-base",
-        "beams": 4,
-        "top_p": 0.95,
-        "temperature": 0.9,
         "max_tokens": 128,
         "batch_size": 32,
-        "rounds": 3,
+        **parameters.PARAPHRASE_DEFAULTS,
     },
     requires=REQUIRES,
     extra="transformer",

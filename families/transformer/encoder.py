@@ -69,8 +69,10 @@ class Encoder(nn.Module):
             return_attention_mask=False,
             return_token_type_ids=False,
         )["input_ids"]
-        # GPT-2 adds no token of its own, so an empty text would have none.
-        return [row or [self.tokenizer.eos_token_id or 0] for row in rows]
+        # A text that spells out the padding token would shift RoBERTa's positions. GPT-2 adds no
+        # token of its own, so an empty text would have none.
+        pad, filler = self.tokenizer.pad_token_id, self.tokenizer.eos_token_id or 0
+        return [[token for token in row if token != pad] or [filler] for row in rows]
 
     def forward(self, rows: Sequence[Sequence[int]]) -> Tensor:
         if self.packs:
@@ -124,8 +126,12 @@ class Encoder(nn.Module):
 def load_tokenizer(folder: Path) -> Any:
     tokenizer = AutoTokenizer.from_pretrained(folder, **LOCAL)
     # Stripping accents also strips Indic vowel signs. A vocabulary that has them needs them.
-    if _drops_vowel_signs(tokenizer) and any(VOWEL_SIGN in piece for piece in tokenizer.get_vocab()):
-        return AutoTokenizer.from_pretrained(folder, keep_accents=True, strip_accents=False, **LOCAL)
+    if _drops_vowel_signs(tokenizer) and any(
+        VOWEL_SIGN in piece for piece in tokenizer.get_vocab()
+    ):
+        return AutoTokenizer.from_pretrained(
+            folder, keep_accents=True, strip_accents=False, **LOCAL
+        )
     return tokenizer
 
 

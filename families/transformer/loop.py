@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import compress
 from pickle import UnpicklingError
 from typing import Any
 
@@ -19,6 +20,7 @@ from families.transformer.schedule import plan
 
 STATE_FILE = "fit-v1.pt"
 BATCHES_SORTED_TOGETHER = 20
+SHORTEST_THINNED = 5
 
 
 def fine_tune(
@@ -30,7 +32,7 @@ def fine_tune(
     hardware: Hardware,
     team: Any = None,
 ) -> None:
-    """Leave `network` at its best epoch. `team` is an `Accelerator`, if processes share the work."""
+    """Leave `network` at its best epoch. `team` is the `Accelerator` of a shared fit."""
     texts = network.tokenize(train.texts)
     for encoder, rows in zip(network.encoders, zip(*texts, strict=True), strict=True):
         for remark in encoder.remarks(train.texts, rows):
@@ -172,7 +174,7 @@ class Fit:
         for start in range(0, len(mine), self.at.rows_at_once):
             part = mine[start : start + self.at.rows_at_once]
             with self.hardware.autocast():
-                logits = self.network([self.texts[row] for row in batch[part]])
+                logits = self.network([self.thinned(row) for row in batch[part]])
             losses = nn.functional.cross_entropy(
                 logits,
                 torch.as_tensor(self.labels[batch[part]], device=device),
@@ -183,6 +185,18 @@ class Fit:
             self.scaler.scale(loss).backward()
             total += loss.detach()
         return total
+
+    def thinned(self, row: int) -> Tokens:
+        """A text without a random share of its inner tokens, which regularises and saves work."""
+        if not (share := self.params["token_dropout"]):
+            return self.texts[row]
+        random = np.random.default_rng([self.context.seed, self.at.step, row])
+        return tuple(
+            [ids[0], *compress(ids[1:-1], random.random(len(ids)) >= share), ids[-1]]
+            if len(ids) > SHORTEST_THINNED
+            else ids
+            for ids in self.texts[row]
+        )
 
     def end_epoch(self, held_out: list[Tokens], labels: Array) -> None:
         at, score = self.at, self.validate(held_out, labels)

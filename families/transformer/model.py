@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from benchmarks.api import Array, Context, Examples, InputError, LogitModel, Params
-from families.transformer import hardware, parameters
+from families.transformer import distributed, hardware, parameters
 from families.transformer.encoder import Encoder
 from families.transformer.loop import fine_tune
 from families.transformer.network import Network
@@ -26,7 +26,11 @@ class FineTuned(LogitModel):
         self.device = self.hardware.device
 
     def fit(self, train: Examples, validation: Examples) -> None:
-        self.fit_here(train, validation)
+        gpus = torch.cuda.device_count() if self.device == "cuda" else 0
+        if gpus > 1:
+            distributed.fit(self, train, validation, gpus)
+        else:
+            self.fit_here(train, validation)
 
     def fit_here(self, train: Examples, validation: Examples, team: Any = None) -> None:
         torch.manual_seed(self.context.seed)

@@ -39,7 +39,9 @@ def pooled(backbone: nn.Module, rows: Sequence[Sequence[int]], pooling: str) -> 
         states = _layer(layer, states[starts] if only_first else states, states, runs)
     if pooling == "first":
         return states
-    return states.new_zeros(len(rows), states.shape[1]).index_add(0, owners, states) / lengths[:, None]
+    return (
+        states.new_zeros(len(rows), states.shape[1]).index_add(0, owners, states) / lengths[:, None]
+    )
 
 
 def _layer(layer: nn.Module, wanted: Tensor, states: Tensor, runs: list[tuple[int, int]]) -> Tensor:

@@ -23,6 +23,7 @@ NUMBERS: dict[str, tuple[float, float, float]] = {
     "thaw_after": (0, 0, inf),
     "layers": (0, 0, inf),
     "max_tokens": (128, 4, inf),
+    "token_dropout": (0.0, 0, 0.95),
     "dropout": (0.1, 0, 0.95),
     "hidden": (0, 0, inf),
     "checkpoint_seconds": (180.0, 0, inf),
@@ -31,6 +32,12 @@ FUSION_NUMBERS: dict[str, tuple[float, float, float]] = {
     "fusion_width": (1024, 1, inf),
     "fusion_heads": (4, 1, inf),
 }
+PARAPHRASE_NUMBERS: dict[str, tuple[float, float, float]] = {
+    "beams": (4, 1, inf),
+    "top_p": (0.95, 0.01, 1),
+    "temperature": (0.9, 0.01, inf),
+    "rounds": (3, 1, inf),
+}
 # The first is the default.
 CHOICES = {
     "pooling": ("auto", "first", "mean", "last"),
@@ -38,6 +45,7 @@ CHOICES = {
 }
 DEFAULTS = {name: values[0] for name, values in {**NUMBERS, **CHOICES}.items()}
 FUSION_DEFAULTS = {name: values[0] for name, values in FUSION_NUMBERS.items()}
+PARAPHRASE_DEFAULTS = {name: values[0] for name, values in PARAPHRASE_NUMBERS.items()}
 # Those that a saved network is rebuilt from.
 SHAPE = ("max_tokens", "pooling", "layers", "dropout", "hidden", *FUSION_NUMBERS)
 
@@ -52,7 +60,7 @@ def checkpoints(params: Params) -> list[str]:
 
 
 def check(params: Params) -> None:
-    for name, (_, least, most) in (NUMBERS | FUSION_NUMBERS).items():
+    for name, (_, least, most) in (NUMBERS | FUSION_NUMBERS | PARAPHRASE_NUMBERS).items():
         if name in params and not least <= params[name] <= most:
             allowed = f"at least {least}" if most == inf else f"from {least} to {most}"
             raise InputError(f"{name} must be {allowed}, not {params[name]}.")

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+import torch
+from transformers import AlbertTokenizer, AutoModel, BertTokenizer
+
+from benchmarks.api import InputError
+from families.transformer import packed
+from families.transformer.encoder import Encoder, load_tokenizer
+from families.transformer.frozen import FrozenEncoder
+from tests.families.transformer import tiny
+
+TEXTS = ["a longer text than the others", "ab", "cd", "", "তুমি", "ef", "x <pad> y"]
+
+
+@pytest.mark.parametrize("pooling", ["first", "mean"])
+@pytest.mark.parametrize("architecture", packed.SHIFTED_POSITIONS)
+def test_packed_equals_padded_in_values_and_gradients(checkpoint, architecture, pooling):
+    encoder = Encoder(checkpoint(architecture), 64, pooling).eval()
+    assert encoder.packs
+    weights = list(encoder.backbone.encoder.parameters())
+    results = []
+    for encoder.may_pack in (True, False):
+        vectors = encoder(encoder.tokenize(TEXTS))
+        results.append([vectors, *torch.autograd.grad(vectors.sin().sum(), weights)])
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+
+
+def test_packed_dropout_has_the_rate_and_mean_of_torchs():
+    output = torch.nn.Module()
+    output.dense = output.LayerNorm = torch.nn.Identity()
+    output.dropout = torch.nn.Dropout(0.1)
+    torch.manual_seed(0)
+    result = packed._add_and_norm(output, torch.ones(999, 101), torch.zeros(999, 101))
+    assert (result == 0).float().mean() == pytest.approx(0.1, abs=0.005)
+    assert result.mean() == pytest.approx(1, abs=0.005)
+
+
+@pytest.mark.parametrize("architecture", tiny.ARCHITECTURES)
+def test_embeddings_lie_below_every_layer(checkpoint, architecture):
+    encoder = Encoder(checkpoint(architecture), 64)
+    depths = encoder.depths()
+    bottom = 1 if architecture == "albert" else 2
+    assert set(depths.values()) == set(range(bottom + 1))
+    assert depths[encoder.backbone.get_input_embeddings().weight] == bottom
+
+
+@pytest.mark.parametrize("kind", ["albert", "bert"])
+def test_vowel_signs_are_kept_where_the_vocabulary_has_them(tmp_path, kind):
+    if kind == "albert":
+        pieces = ["<pad>", "<unk>", "[CLS]", "[SEP]", "[MASK]", "▁কুল", "▁কল"]
+        stripping = AlbertTokenizer(vocab=[(piece, -1.0) for piece in pieces])
+    else:
+        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "কুল", "কল"]
+        stripping = BertTokenizer(vocab={piece: at for at, piece in enumerate(pieces)})
+    assert stripping.encode("কুল") == stripping.encode("কল")
+    stripping.save_pretrained(tmp_path / "source")
+    load_tokenizer(tmp_path / "source").save_pretrained(tmp_path / "saved")
+    for folder in ("source", "saved"):
+        tokenizer = load_tokenizer(tmp_path / folder)
+        assert [tokenizer.encode(word)[1] for word in ("কুল", "কল")] == [5, 6]
+
+
+def test_text_that_the_tokenizer_cannot_read_is_noted(checkpoint):
+    encoder = Encoder(checkpoint("bert"), 64)
+
+    def remarks(*texts):
+        return list(encoder.remarks(texts, encoder.tokenize(texts)))
+
+    assert remarks("কুল", "plain") == []
+    assert remarks("привет", "a") == ["50% of tokens are unknown to the tokenizer"]
+    encoder.tokenizer = BertTokenizer()
+    assert "the tokenizer loses Bengali vowel signs" in remarks("কুল")
+
+
+def test_a_decoder_refuses_to_pool_its_first_token(checkpoint):
+    with pytest.raises(InputError, match="left to right"):
+        Encoder(checkpoint("gpt2"), 64, "first")
+
+
+def test_frozen_vectors_are_mean_states_and_survive_saving(checkpoint, tmp_path):
+    frozen = FrozenEncoder(checkpoint("bert"), 1)
+    plain = AutoModel.from_pretrained(checkpoint("bert"))
+    rows = frozen.encoder.tokenize(TEXTS)
+    expected = [plain(torch.tensor([row]))[0][0].mean(0).detach().numpy() for row in rows]
+    vectors = frozen.embed(TEXTS)
+    assert vectors.dtype == np.float32
+    np.testing.assert_allclose(vectors, expected, atol=1e-5)
+    frozen.save(tmp_path)
+    np.testing.assert_allclose(FrozenEncoder(tmp_path, 1).embed(TEXTS), vectors, atol=1e-6)
+    assert frozen.embed([]).shape == (0, 32)

@@ -18,15 +18,22 @@ def has_arabic(text: str) -> bool:
     return not text.isascii() and _LETTER.search(text) is not None
 
 
-def strip_diacritics(word: str) -> str:
+@cache
+def _diacritics() -> dict[int, None]:
     from pyarabic import araby
 
-    return word if word.isascii() else str(araby.strip_diacritics(word))
+    return dict.fromkeys(map(ord, araby.DIACRITICS))
+
+
+def strip_diacritics(word: str) -> str:
+    return word.translate(_diacritics())
 
 
 def strip_elongation(word: str) -> str:
     """Remove tatweel, and write once a letter that is typed three times or more."""
     word = word.replace("\N{ARABIC TATWEEL}", "")
+    if not _REPEAT.search(word):
+        return word
     # A word of one repeated letter is laughter, which a single letter would not show.
     return word[:3] if _REPEAT.fullmatch(word) else _REPEAT.sub(r"\1", word)
 

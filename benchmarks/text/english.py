@@ -135,6 +135,20 @@ NEGATIONS = frozenset(_NEGATIVE.split()) | {
     short for short, full in CONTRACTIONS.items() if full.endswith(" not")
 }
 
+# Function words alone, and no negation. Stopwords ISO's list also has "man", "old" and "hell".
+_FUNCTION_WORDS = """
+    a an the this that these those each every some any all both few more most other such own same
+    i me my mine myself we us our ours ourselves you your yours yourself yourselves
+    he him his himself she her hers herself it its itself they them their theirs themselves
+    who whom whose which what when where why how here there now then once again
+    am is are was were be been being have has had having do does did doing
+    will would shall should can could may might must
+    about above after against at before below between by down during for from in into of off on
+    onto out over through to under until up upon with
+    and or but if because as while so than too very just only also
+"""
+STOPWORDS = frozenset(_FUNCTION_WORDS.split())
+
 
 def expand_slang(word: str) -> str:
     return SLANG.get(word, word)
@@ -164,13 +178,9 @@ def lemma(word: str) -> str:
     return _lemmatizer()(word, "en").lower() if word.isalpha() else word
 
 
-@cache
-def _stop_list() -> frozenset[str]:
-    return frozenset(word for word in neutral.stop_list("en") - NEGATIONS if "n't" not in word)
-
-
 def drop_stopword(word: str) -> str:
-    return "" if word in _stop_list() else word
+    """Drop a function word, or a contraction of nothing but function words."""
+    return "" if STOPWORDS.issuperset(expand_contraction(word).split()) else word
 
 
 def stem(word: str) -> str:

@@ -131,12 +131,12 @@ def emoji_name(language: str, symbol: str) -> str:
 def each_word(edit: Edit, text: str) -> str:
     """Apply `edit` to each normalised word. A word that it leaves alone stays as it was typed."""
 
-    def replace(found: regex.Match[str]) -> str:
-        word = fold(found[0])
+    def replace(typed: str) -> str:
+        word = fold(typed)
         edited = edit(word)
-        return found[0] if edited == word else edited
+        return typed if edited == word else edited
 
-    return _WORD.sub(replace, text)
+    return replace(text) if text.isalpha() else _WORD.sub(lambda found: replace(found[0]), text)
 
 
 def stop_list(language: str) -> frozenset[str]:

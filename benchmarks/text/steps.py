@@ -102,7 +102,6 @@ def libraries(steps: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted((modules | {"regex"}) - {""})) if steps else ()
 
 
-@cache
 def _edits(steps: tuple[str, ...], language: str, main: str) -> tuple[Edit, ...]:
     """The edits for a text in `main`. In a mixture, each word also gets its own script's."""
     edits: list[Edit] = []
@@ -112,7 +111,10 @@ def _edits(steps: tuple[str, ...], language: str, main: str) -> tuple[Edit, ...]
             continue
         if step.by_word:
             found = (step.edits[part] for part in _parts(language) if part in step.edits)
-            edits.extend(partial(neutral.each_word, edit) for edit in found)
+            # The libraries are slow enough to be worth a memo, which ends with this call.
+            edits.extend(
+                partial(neutral.each_word, cache(edit) if step.library else edit) for edit in found
+            )
         else:
             edits.append(step.edits[main])
     return tuple(edits)

@@ -13,7 +13,7 @@ from benchmarks.api import Array, Context, InputError, Outputs, Params
 from families.ensemble.base import MetaLearner, State, floored_log, stacked
 
 # The L2 penalty of each block of weights at alpha=1, against the loss summed over rows.
-PENALTY = {"trust": 10.0, "direct": 30.0, "bias": 10.0, "inner": 3.0, "shift": 3.0, "outer": 10.0}
+PENALTY = {"trust": 30, "direct": 60, "bias": 20, "inner": 20, "shift": 20, "outer": 20}
 ITERATIONS = 120
 ROUGH_ITERATIONS = 12
 

@@ -7,10 +7,15 @@ from families.rnn.settings import DEFAULTS, check
 
 # Name, description, what differs from the defaults, and seconds per million words and epoch.
 NETWORKS: list[tuple[str, str, Params, float]] = [
-    ("cbow-lstm", "An LSTM", {"layers": "lstm,max"}, 8),
-    ("cbow-bilstm", "A bidirectional LSTM", {"layers": "bilstm,max"}, 14),
-    ("cbow-cnn", "A convolution", {"layers": "conv,max", "units": 128}, 8),
-    ("cbow-convlstm", "A convolution, then an LSTM,", {"layers": "conv,pool,lstm,max"}, 10),
+    ("cbow-lstm", "An LSTM", {"layers": "lstm,max"}, 9),
+    ("cbow-bilstm", "A bidirectional LSTM", {"layers": "bilstm,max", "units": 48}, 11),
+    ("cbow-cnn", "A convolution", {"layers": "conv,max", "units": 128, "learning_rate": 0.01}, 6),
+    (
+        "cbow-convlstm",
+        "A convolution and an LSTM",
+        {"layers": "conv,pool,lstm,max", "learning_rate": 0.008},
+        9,
+    ),
 ]
 
 
@@ -18,7 +23,8 @@ def seconds(rate: float, work: Workload) -> float:
     params = work.params
     steps = max(params["epochs"] * work.rows / params["batch_size"], params["min_steps"])
     words = steps * min(params["batch_size"], work.rows) * work.words / max(work.rows, 1)
-    return 6 + work.words / 50_000 + steps / 1000 + rate * words / 1e6
+    # Start-up and CBOW, then the steps.
+    return 8 + min(work.words / 20_000, 8) + steps / 500 + rate * words / 1e6
 
 
 def inputs(params: Params, language: str) -> dict[str, str]:

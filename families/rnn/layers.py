@@ -68,7 +68,9 @@ class Norm(keras.layers.Layer):
         self.norm.build((None, None, shape[-1]))
 
     def call(self, x: Tensor, lengths: Tensor, training: bool = False) -> Batch:
-        return self.norm(x, mask=mask(x, lengths), training=training), lengths
+        x = self.norm(x, mask=mask(x, lengths), training=training)
+        # A copy sheds the Keras mask, which the next layer would warn about.
+        return tf.identity(x), lengths
 
 
 def swap_gates(weights: Tensor) -> Tensor:

@@ -54,11 +54,11 @@ def loss_and_gradient(
         "shift": back.sum(axis=1, keepdims=True),
         "outer": error @ hidden.T,
     }
-    loss = -np.vdot(logits, truth)
+    loss = -float(np.vdot(logits, truth))
     for name, block in weights.items():
-        loss += alpha * PENALTY[name] * np.vdot(block, block) / 2
+        loss += alpha * PENALTY[name] * float(np.vdot(block, block)) / 2
         gradient[name] += alpha * PENALTY[name] * block
-    return float(loss), gradient
+    return loss, gradient
 
 
 class MlpStack(MetaLearner):

@@ -51,14 +51,16 @@ def find_column(name: str, columns: Iterable[str]) -> str:
 def infer_text(table: pd.DataFrame, taken: Iterable[str | None] = ()) -> str:
     """The one column named as text, or else the one that plainly holds sentences."""
     sample = table.iloc[:: len(table) // SAMPLE_ROWS + 1]
-    free = _free(table, taken)
+    free = [column for column in _free(table, taken) if fold(column) not in LABEL_NAMES]
+    # A column of numbers named `post` or `comments` holds ids or counts.
+    named = [c for c in _named(free, TEXT_NAMES) if not sample[c].str.strip().str.isdigit().all()]
+    if named or table.shape[1] == 1:
+        return _only("text", named or free, table)
     words = {
         column: sum(any(map(str.isalpha, word)) for word in " ".join(sample[column]).split())
         for column in free
     }
-    pool = [column for column in free if words[column]] or free
-    if named := _named(pool, TEXT_NAMES):
-        return _only("text", named, table)
+    pool = [column for column in free if words[column]]
     pool = [column for column in pool if not _repeats(sample[column])] or pool
     most = max((words[column] for column in pool), default=0)
     return _only("text", [column for column in pool if words[column] * 3 >= most], table)
@@ -97,6 +99,6 @@ def _only(role: str, candidates: list[str], table: pd.DataFrame) -> str:
     if candidates:
         raise InputError(f"The {role} column could be {_either(candidates)}. Choose with {role}=.")
     raise InputError(
-        f"No column is left for the {role}: there is only {_either(list(table.columns))}. "
-        "Columns are separated by commas, semicolons, tabs or bars."
+        f"Found no {role} column in {_either(list(table.columns))}. "
+        f"Name it with {role}=. A CSV file's separator must be a comma, semicolon, tab or bar."
     )

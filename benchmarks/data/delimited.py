@@ -18,6 +18,7 @@ Record = tuple[int, list[str]]
 SEPARATORS = "\t;|,"
 NO_SEPARATOR = "\x1f"
 SAMPLE_LINES = 300
+SPANNING = "read as one quoted text, over lines that could each be a record"
 
 
 def records(lines: Iterator[str], log: Log) -> Iterator[Record]:
@@ -39,8 +40,13 @@ def records(lines: Iterator[str], log: Log) -> Iterator[Record]:
         reader = csv.reader(feed(), delimiter=separator, skipinitialspace=padded, strict=True)
         try:
             for cells in reader:
-                if len(taken) > 1 and _hides_records(taken, cells, separator, seen):
-                    break
+                if len(taken) > 1:
+                    if _hides_records(taken, cells, separator, seen):
+                        break
+                    if all(
+                        line.count(separator) >= len(cells) - 1 for line in taken if line.strip()
+                    ):
+                        log.add(SPANNING, [number])
                 if len(cells) > 1 or taken[0].strip():
                     yield number, cells
                 else:
@@ -83,16 +89,16 @@ def _sample(lines: list[str], separator: str, padded: bool) -> list[list[str]]:
 def _dialect(lines: list[str]) -> tuple[str, bool]:
     """The separator that cuts the most records alike, and whether a space follows it."""
 
-    def fit(dialect: tuple[str, bool]) -> tuple[bool, float]:
-        sample = _sample(lines, *dialect)
+    def fit(separator: str, padded: bool) -> tuple[bool, float, bool]:
+        sample = _sample(lines, separator, padded)
         widths = Counter(len(cells) for cells in sample if len(cells) > 1)
-        return any(map(is_header, sample[:20])), max(widths.values(), default=0) / (
-            len(sample) or 1
-        )
+        share = max(widths.values(), default=0) / (len(sample) or 1)
+        spaced = all(f"{separator} " in line for line in lines if separator in line)
+        return any(map(is_header, sample[:20])), share, padded == spaced
 
-    fits = {(mark, padded): fit((mark, padded)) for padded in (False, True) for mark in SEPARATORS}
+    fits = {(mark, padded): fit(mark, padded) for mark in SEPARATORS for padded in (False, True)}
     best = max(fits, key=fits.__getitem__)
-    named, share = fits[best]
+    named, share, _ = fits[best]
     first = next((line for line in lines if line.strip()), "")
     if not named and (share < 0.5 or fold(first.strip().strip('"')) in TEXT_NAMES):
         return NO_SEPARATOR, False

@@ -4,6 +4,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
+from stopwordsiso import stopwords
+
+from benchmarks.text.tokenize import normalize
 
 LANGUAGES = ("bn", "en", "ar", "mul", "und")
 SAMPLE_ROWS = 5_000
@@ -11,15 +14,15 @@ MAIN_SHARE = 0.9
 
 _WORDS = {
     "bn": r"\p{Bengali}+",
-    "ar": r"\p{Arabic}[\p{Arabic}\pM]*",
+    "ar": r"\p{Arabic}[\p{Arabic}\p{M}]*",
     "und": r"[^\PL\p{Bengali}\p{Arabic}\p{Latin}\p{Common}]+",
     "en": r"\p{Latin}+",
 }
 _LINKS_AND_MENTIONS = r"https?\S+|www\.\S+|@\w+|&\w+;"
 # Letters of other languages in the same script: Assamese; Persian and Urdu; accented Latin.
 _FOREIGN = {"bn": ("[ৰৱ]", 0.01), "ar": ("[پچژگکیےٹڈڑںھہ]", 0.04), "en": (r"[À-ɏḀ-ỿ]", 0.01)}
-# Languages that few or no accents set apart from English.
-_PLAIN_LATIN = ("de", "es", "fr", "id", "it", "ms", "nl", "pt", "so", "sw", "tl")
+# Few or no accents set these apart, so their commonest words do.
+_PLAIN_LATIN = ("en", "de", "es", "fr", "id", "it", "ms", "nl", "pt", "so", "sw", "tl")
 
 
 def detect(texts: pd.Series) -> str:
@@ -62,17 +65,12 @@ def _confirm(language: str, texts: pd.Series) -> str:
     """`language`, or `und` if the texts are in another language of its script."""
     if language == "und":
         return language
-    text = regex.sub(_LINKS_AND_MENTIONS, " ", " ".join(texts.str[:300])).lower()
-    words = regex.findall(_WORDS[language].replace(r"\pM", r"\p{M}"), text)
-    letters, most = _FOREIGN[language]
-    if len(regex.findall(letters, text)) > most * sum(map(len, words)):
-        return "und"
+    text = normalize(regex.sub(_LINKS_AND_MENTIONS, " ", " ".join(texts.str[:300])))
+    words = regex.findall(_WORDS[language], text)
     if language == "en":
-        from stopwordsiso import stopwords
-
-        hits = {
-            name: sum(map(stopwords(name).__contains__, words)) for name in ("en", *_PLAIN_LATIN)
-        }
-        if max(hits.values()) > max(hits["en"], len(words) / 5):
-            return "und"
-    return language
+        hits = {name: sum(map(stopwords(name).__contains__, words)) for name in _PLAIN_LATIN}
+        commonest = max(hits, key=hits.__getitem__)
+        if hits[commonest] > len(words) * (0.4 if commonest == "en" else 0.2):
+            return "en" if commonest == "en" else "und"
+    letters, most = _FOREIGN[language]
+    return "und" if len(regex.findall(letters, text)) > most * sum(map(len, words)) else language

@@ -13,6 +13,7 @@ import platformdirs
 
 from benchmarks.data.dataset import Dataset
 from benchmarks.data.declared import Copy, DatasetSpec, Mixture
+from benchmarks.data.delimited import SPANNING
 from benchmarks.data.download import can_download, download, tables_in
 from benchmarks.data.labelled import finish, leave_out, merge_labels, select
 from benchmarks.data.log import Log
@@ -35,6 +36,9 @@ def read_dataset(name: str, spec: DatasetSpec, data_dir: Path | None, fetch: boo
     dataset, counts = _read(spec, paths)
     share = f"{counts.total():,} of {spec.rows:,} rows"
     copy = _known_copy(spec, paths)
+    if copy:
+        # A checksum settles any doubt about the file's quotes.
+        dataset = replace(dataset, notes=tuple(n for n in dataset.notes if SPANNING not in n))
     if copy and copy.partial:
         return replace(dataset, caveats=(*dataset.caveats, share))
     if copy or _is_whole(spec, counts):

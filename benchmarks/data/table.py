@@ -195,7 +195,7 @@ def _from_grid(
         log.add("skipped as a title", [line for line, cells in head[:at] if _extent(cells)])
         names, head = head[at][1], head[at + 1 :]
     else:
-        names = [""] * Counter(map(len, filled)).most_common(1)[0][0]
+        names = list(map(str, range(Counter(map(len, filled)).most_common(1)[0][0])))
     # In a sheet, a cell beyond the header is a column. In a CSV file it is a stray separator.
     used = max((_extent(cells) for _, cells in head), default=0)
     width = max(_extent(names), used if sheet else min(used, len(names)))

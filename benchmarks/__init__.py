@@ -1,1 +1,25 @@
-"""Compare cyberbullying detectors on the same rows."""
+"""Compare cyberbullying detectors on the same rows.
+
+Workers and `list` import this package too, so it loads the rest only when asked to.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from benchmarks.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["InputError", "run"]
+
+
+def run(**options: Any) -> "pd.DataFrame":
+    """Do what the `run` command does with these options, and return the leaderboard.
+
+    Lists may be lists, `params` may be `{model: {name: value}}`, and `data` may be a DataFrame.
+    Bad input raises `InputError`. A model that fails is a row with that `status`.
+    """
+    from benchmarks import runner
+    from benchmarks.options import RunOptions
+
+    return runner.run(RunOptions.parse(options))[0]

@@ -14,6 +14,10 @@ from benchmarks.text.tokenize import normalize, tokenize
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = Any
+
 __all__ = [
     "Array",
     "Augmenter",
@@ -34,7 +38,6 @@ __all__ = [
     "tokenize",
 ]
 
-Array: TypeAlias = "NDArray[Any]"
 Params: TypeAlias = Mapping[str, Any]
 T = TypeVar("T")
 

@@ -9,8 +9,14 @@ import regex
 _INVISIBLE = regex.compile(r"[[\p{Cf}\p{Variation_Selector}]--\u200b]+", regex.V1)
 # Han is written without spaces, so each of its characters stands alone, as each emoji does.
 _TOKEN = regex.compile(
-    r"[[\p{L}\p{M}\p{N}]--\p{Han}]+(?:'\p{L}+)*|[\p{Han}\p{Extended_Pictographic}]", regex.V1
+    r"""[[\p{L}\p{N}]--\p{Han}] [[\p{L}\p{M}\p{N}]--\p{Han}]*
+        (?:' [\p{L}--\p{Han}] [[\p{L}\p{M}]--\p{Han}]*)*
+      | [\p{Han}\p{Extended_Pictographic}] | \p{Regional_Indicator}{2}""",
+    regex.V1 | regex.VERBOSE,
 )
+# Normalising takes quadratic time in a pile of marks, and no writing puts over 30 on one letter.
+_PILE = regex.compile(r"\p{M}{30}\K\p{M}+")
+_ROOM_FOR_A_SLOW_PILE = 1000
 
 
 def normalize(text: str) -> str:
@@ -18,6 +24,8 @@ def normalize(text: str) -> str:
     if text.isascii():
         return text.lower()
     visible = _INVISIBLE.sub("", text).replace("\u2019", "'")
+    if len(visible) > _ROOM_FOR_A_SLOW_PILE:
+        visible = _PILE.sub("", visible)
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", visible).casefold())
 
 

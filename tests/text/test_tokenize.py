@@ -50,12 +50,10 @@ def test_emoji_and_han_stand_alone_and_a_zero_width_space_separates():
     assert tokenize("ha😂😂你好 a\u200bb") == ["ha", "😂", "😂", "你", "好", "a", "b"]
 
 
-@pytest.mark.xfail(reason="a vowel sign after an apostrophe starts a token of its own")
 def test_a_word_with_an_apostrophe_keeps_its_vowel_signs():
     assert tokenize("দু’টি") == ["দু'টি"]
 
 
-@pytest.mark.xfail(reason="a mark with no letter before it becomes a token")
 def test_spacing_accents_are_no_words():
     assert tokenize("a´b ¯") == ["a", "b"]
 

@@ -1,0 +1,80 @@
+"""The cores, memory and GPUs that this process may really use."""
+
+import os
+import platform
+import shutil
+import subprocess
+import time
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import joblib
+import numpy as np
+import psutil
+
+# `Spec.seconds` is stated for two AVX2 cores, which multiply matrices at about this rate.
+_REFERENCE_GFLOPS = 140
+
+
+@dataclass(frozen=True)
+class Machine:
+    cores: int
+    memory_gb: float
+    gpus: tuple[str, ...]
+    """Values for CUDA_VISIBLE_DEVICES, one per GPU."""
+    hardware: str
+
+
+@cache
+def this_machine() -> Machine:
+    cores = joblib.cpu_count()  # It honours affinity masks and container quotas.
+    gpus = _gpus()
+    hardware = ", ".join([f"{_processor()}, {cores} cores", *sorted(set(gpus.values()))])
+    return Machine(cores, memory_limit() / 1e9, tuple(gpus), hardware)
+
+
+def memory_limit(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
+    """Bytes of memory: the machine's, or the container's if that is less."""
+    files = (cgroup / "memory.max", cgroup / "memory" / "memory.limit_in_bytes")
+    limits = [file.read_text().strip() for file in files if file.is_file()]
+    return min([psutil.virtual_memory().total, *map(int, filter(str.isdigit, limits))])
+
+
+@cache
+def slowness() -> float:
+    """How long arithmetic on all cores takes here, relative to the reference machine."""
+    matrix = np.ones((768, 768), np.float32)
+    seconds = []
+    for _ in range(4):
+        start = time.perf_counter()
+        matrix @ matrix
+        seconds.append(time.perf_counter() - start)
+    gflops = 2 * len(matrix) ** 3 / min(seconds) / 1e9
+    return float(np.clip(_REFERENCE_GFLOPS / gflops, 0.2, 3))
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    fields = {name.strip(): value.strip() for name, _, value in (x.partition(":") for x in lines)}
+    # Virtual machines give several generations one name, so the vector unit is named too.
+    flags = fields.get("flags", "").split()
+    unit = next(
+        (flag for flag in ("amx_bf16", "avx512_bf16", "avx512f", "avx2") if flag in flags), ""
+    )
+    name = fields.get("model name") or f"{platform.system()} {platform.machine()}"
+    return f"{name} ({unit})" if unit else name
+
+
+def _gpus() -> dict[str, str]:
+    if not shutil.which("nvidia-smi"):
+        return {}
+    query = ["nvidia-smi", "--query-gpu=index,name", "--format=csv,noheader"]
+    answer = subprocess.run(query, capture_output=True, text=True, timeout=60)
+    if answer.returncode or not answer.stdout.strip():
+        return {}
+    names = dict(line.split(", ", 1) for line in answer.stdout.strip().splitlines())
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(names)).split(",")
+    first = next(iter(names.values()))
+    return {gpu: names.get(gpu, first) for gpu in visible if gpu not in ("", "-1")}

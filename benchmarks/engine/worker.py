@@ -1,0 +1,73 @@
+"""The worker process: orders arrive as lines of JSON, and outcomes leave the same way."""
+
+import json
+import os
+import pkgutil
+import select
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from benchmarks.engine.job import Order, Setup
+from benchmarks.engine.shift import Shift
+from benchmarks.engine.store import Store
+from benchmarks.errors import Unavailable
+
+Send = Callable[[dict[str, Any]], None]
+
+
+def serve(handle: Callable[[Any, Send], dict[str, Any]]) -> None:
+    """Answer each line of standard input with `handle`'s result, until the parent is gone."""
+    _end_with_parent()
+    # Models print, and may read: neither must touch the conversation with the parent.
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def send(message: dict[str, Any]) -> None:
+        print(json.dumps(message), file=replies, flush=True)
+
+    for line in requests:
+        try:
+            reply = {"status": "ok", **handle(json.loads(line), send)}
+        except Unavailable as error:
+            reply = {"status": "skipped", "cause": str(error)}
+        except MemoryError:
+            reply = {"status": "failed", "cause": "out of memory"}
+        except Exception as error:
+            traceback.print_exc()
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            reply = {"status": "failed", "cause": cause[:400]}
+        sys.stdout.flush()
+        send(reply)
+
+
+def carry_out(request: dict[str, Any], send: Send) -> dict[str, Any]:
+    order = Order(**request["order"] | {"setup": Setup(**request["order"]["setup"])})
+    store = Store(Path(request["store"]))
+    print(f"== {request['title']} ({order.key})", flush=True)
+    with store.lock(order.key):
+        # Another run may have made the entry while this one waited, which is no time-out's time.
+        if store.get(order.key, weights=order.weights) is None:
+            send({"progress": 0.0})
+            shift = Shift(order, store, request["threads"], lambda done: send({"progress": done}))
+            with store.write(order.key) as draft:
+                draft.facts.update(kind=order.handler.partition(":")[2], title=request["title"])
+                pkgutil.resolve_name(order.handler)(shift, draft)
+    return {}
+
+
+def _end_with_parent() -> None:
+    """Fork a watcher that kills this process group when the parent's end of the pipe closes.
+
+    A thread would not do: a model that hangs in compiled code may hold the interpreter's lock.
+    """
+    if os.fork() == 0:
+        os.close(1)
+        hang_up = select.poll()
+        hang_up.register(0, select.POLLHUP)
+        hang_up.poll()
+        os.killpg(0, signal.SIGKILL)

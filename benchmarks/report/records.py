@@ -1,0 +1,128 @@
+"""From a planned row and its stored jobs to its predictions and its line of the leaderboard."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.engine.job import Outcome
+from benchmarks.engine.keys import digest
+from benchmarks.engine.plan import Row
+from benchmarks.engine.store import Store, key_of
+from benchmarks.files import portable
+from benchmarks.score import metrics
+from benchmarks.score.predictions import Predictions
+
+Record = dict[str, Any]
+
+
+def outcome(row: Row) -> Outcome | None:
+    """None until the row has its scores or has failed. Its timing may be yet to come."""
+    if row.skipped:
+        return Outcome("skipped", row.skipped)
+    for job in row.jobs():
+        if job.outcome and job.outcome.status != "ok":
+            return job.outcome
+    for member in row.with_members()[:-1]:
+        if member.timing and (timed := member.timing.outcome) and timed.status != "ok":
+            return Outcome("failed", f"needs {member.name}: {timed.cause}")
+    return Outcome("ok") if all(job.outcome for job in row.fits.values()) else None
+
+
+def is_timed(row: Row) -> bool:
+    return all(part.timing is None or part.timing.outcome for part in row.with_members())
+
+
+def record(row: Row, result: Outcome, store: Store) -> Record:
+    """All of the row's line that doesn't follow from its predictions."""
+    task = row.task
+    line: Record = {
+        "task": task.name,
+        "model": row.name,
+        "variant": row.variant,
+        "family": row.model.family,
+        "status": result.status,
+        "protocol": task.protocol,
+        "folds": len(task.folds),
+        "n_train": round(np.mean([len(fold.train) for fold in task.folds])),
+        "n_test": sum(len(fold.test) for fold in task.folds),
+        "data_fingerprint": task.fingerprint,
+    }
+    if result.status != "ok":
+        return line | {"note": "; ".join([result.cause, *task.caveats])}
+
+    parts = row.with_members()
+    jobs = [job for part in parts for job in part.fits.values()]
+    stale = any(job.key != key_of(job.recipe) for job in jobs)
+    notes = ["stale: made by an earlier version of its code"] * stale + row.notes
+    notes += [note for job in row.fits.values() for note in store[job.key].facts["notes"]]
+    if len(chosen := _chosen(row, store)) < len(row.members):
+        notes.append(f"chose {'+'.join(member.name for member in chosen)}")
+    name = digest([row.variant, task.fingerprint, [job.key for job in row.fits.values()]])[:10]
+    return line | {
+        "seeds": len(row.fits) // len(task.folds),
+        "fit_seconds": sum(store[job.key].facts["seconds"] for job in jobs) / len(row.fits),
+        **(_costs(row, store) if is_timed(row) else {}),
+        "predictions": f"predictions/{portable(task.name)}/{portable(row.name)}-{name}.parquet",
+        "note": "; ".join(dict.fromkeys([*notes, *task.caveats])),
+        "stale": stale,
+    }
+
+
+def predictions(row: Row, store: Store) -> Predictions:
+    task, frames = row.task, []
+    kept = task.rows[["row", "group", "label", "source", "language", "repeats"]]
+    columns = [f"p_{name}" for name in task.classes]
+    for (seed, fold), job in row.fits.items():
+        for split in ("validation", "test"):
+            frame = kept.iloc[getattr(task.folds[fold], split)].reset_index(drop=True)
+            said = pd.DataFrame(store[job.key].outputs(split).probabilities, columns=columns)
+            frames.append(frame.assign(split=split, seed=seed, fold=fold).join(said))
+    order = ["row", "group", "split", "seed", "fold", "label", *columns]
+    frame = pd.concat(frames, ignore_index=True)[[*order, "source", "language", "repeats"]]
+    code = {k: v for part in row.with_members() for k, v in part.fits[0, 0].recipe["code"].items()}
+    curve = store[row.fits[0, 0].key].facts.get("curve", [])
+    return Predictions(frame, {"classes": task.classes, "curve": curve, "code": code})
+
+
+def scores(stored: Predictions) -> Record:
+    """The point scores: each seed's, on the pooled test folds, averaged."""
+    by_seed = pd.DataFrame([scored.scores() for scored in stored.by_seed()])
+    validation = [metrics.f1_macro(scored.confusion) for scored in stored.by_seed("validation")]
+    line: Record = by_seed.mean().to_dict() | {
+        "accuracy_sd": by_seed["accuracy"].std(),
+        "f1_macro_sd": by_seed["f1_macro"].std(),
+        "validation_f1_macro": np.mean(validation),
+    }
+    if stored.frame["language"].nunique() > 1:
+        for language, rows in stored.frame.groupby("language"):
+            part = [scored.scores() for scored in Predictions(rows, stored.about).by_seed()]
+            for name in ("accuracy", "f1_macro") if part else ():
+                line[f"{name}_{language}"] = np.mean([seed[name] for seed in part])
+    return line
+
+
+def _chosen(row: Row, store: Store) -> list[Row]:
+    chosen = store[row.fits[0, 0].key].facts.get("chosen") or range(len(row.members))
+    return [row.members[index] for index in chosen]
+
+
+def _used(row: Row, store: Store) -> list[Row]:
+    below = [part for member in _chosen(row, store) for part in _used(member, store)]
+    return list(dict.fromkeys([*below, row]))
+
+
+def _costs(row: Row, store: Store) -> Record:
+    """What a prediction costs, with every member that it uses run in turn."""
+    timings = [store[part.timing.key].facts for part in _used(row, store) if part.timing]
+    latencies = [sum(text) for text in zip(*(t["latencies"] for t in timings), strict=False)]
+    median, slow = 1000 * np.percentile(latencies, [50, 95])
+    return {
+        "texts_per_second": 1 / sum(timing["seconds_per_text"] for timing in timings),
+        "latency_p50_ms": median,
+        "latency_p95_ms": slow,
+        "peak_memory_mb": sum(timing["memory_mb"] for timing in timings),
+        "size_mb": sum(timing["size_mb"] for timing in timings),
+        "device": "+".join(sorted({timing["device"] for timing in timings})),
+        "hardware": " + ".join(sorted({timing["hardware"] for timing in timings})),
+    }

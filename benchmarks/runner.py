@@ -1,0 +1,209 @@
+"""One run from start to end: read, plan, work, and record each row as it finishes."""
+
+import os
+import pkgutil
+import shlex
+import time
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.data.choose import choose
+from benchmarks.data.prepare import Prepared, Preparer
+from benchmarks.engine.job import Job
+from benchmarks.engine.plan import Planner, Row
+from benchmarks.engine.schedule import Executor, work_through
+from benchmarks.engine.store import Store
+from benchmarks.errors import InputError, Unavailable, unknown
+from benchmarks.options import RunOptions
+from benchmarks.presets import preset_models
+from benchmarks.registry import Registry
+from benchmarks.report import leaderboard, records
+from benchmarks.report.board import Board, Record
+from benchmarks.report.terminal import Terminal
+
+_EXECUTORS = {
+    "local": "benchmarks.engine.local:LocalExecutor",
+    "ray": "benchmarks.engine.cluster:RayExecutor",
+}
+
+
+class Run:
+    """Making one checks the options and reads the data; nothing is written before `execute`."""
+
+    def __init__(self, options: RunOptions, terminal: Terminal) -> None:
+        self.options, self.terminal = options, terminal
+        self.registry = Registry.installed(options.plugin)
+        for name in options.models or ():
+            self._check_model(name)
+        self.suite = choose(options)
+        if options.out.exists() and not options.out.is_dir():
+            raise InputError(f"out={options.out} is a file, not a folder.")
+        # A dot keeps the store apart from every suite's folder, whatever the user's file is called.
+        self.store = Store(options.out.resolve() / ".store")
+        self.board = Board(options.out / self.suite.name)
+        self.board.read()
+        self.rows: list[Row] = []
+        self.lines: dict[tuple[str, str], Record] = {}
+        """This run's lines of the leaderboard, by task and model."""
+
+        self.tasks: list[Prepared] = []
+        self._missing: dict[str, str] = {}
+        prepare = Preparer(options.protocol, options.folds)
+        for task in self.suite.tasks:
+            try:
+                self.tasks.append(prepare(task))
+            except Unavailable as error:
+                self._missing[task.name] = str(error)
+        if not self.tasks:
+            raise InputError("\n".join(dict.fromkeys(self._missing.values())))
+
+    def execute(self, *, weights: bool = False) -> pd.DataFrame:
+        """The whole board afterwards. `weights` leaves each row's first fit ready to be loaded."""
+        log = self.board.folder / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
+        make = pkgutil.resolve_name(_EXECUTORS[self.options.executor])
+        executor: Executor = make(self.store.folder, log.resolve())
+        with closing(executor):
+            planner = Planner(self.options, self.registry, self.store, executor.machine, weights)
+            self._plan(planner)
+            jobs = planner.jobs(self.rows)
+            for task in self.tasks:
+                self.terminal.task(task)
+            self.terminal.plan(self.rows, jobs, executor.machine)
+            if self.options.dry_run:
+                return self.board.read()
+
+            log.parent.mkdir(parents=True, exist_ok=True)
+            planner.hand_out(jobs)
+            self.board.describe({task.name: _description(task) for task in self.tasks})
+            self.board.add([*self._missing_lines(), *self._refresh(self.rows, announce=False)])
+            self._work(jobs, executor)
+        if any(line["status"] in ("failed", "timeout") for line in self.lines.values()):
+            self.terminal.say(f"The workers' log: {log}")
+        return self.board.read()
+
+    @property
+    def exit_status(self) -> int:
+        named = self.options.models or ()
+        statuses = {
+            "failed" if line["status"] == "skipped" and model in named else line["status"]
+            for (_, model), line in self.lines.items()
+        }
+        done = "ok" in statuses and not statuses & {"failed", "timeout"}
+        return 0 if done or self.options.dry_run else 1
+
+    def _check_model(self, name: str) -> None:
+        for member in self.registry.find(name).spec.members:
+            self._check_model(member)
+
+    def _models(self, language: str, gpu: bool) -> list[str]:
+        options = self.options
+        return list(options.models or preset_models(options.preset, language, gpu, self.registry))
+
+    def _plan(self, planner: Planner) -> None:
+        device = self.options.device
+        if device == "cuda" and not planner.machine.gpus:
+            raise InputError("device=cuda, but no NVIDIA GPU is visible here.")
+        gpu = bool(planner.machine.gpus) and device != "cpu"
+        rows = []
+        for task in self.tasks:
+            for name in self._models(task.language, gpu):
+                row = planner.row(task, name)
+                # A preset is the best that this installation can do, so a stack that lacks one
+                # member leaves the others in. Asked for by name, it would fit them in vain.
+                members = row.model.spec.members if row.skipped and not self.options.models else ()
+                rows += [planner.row(task, member) for member in members]
+                rows += [part for part in row.with_members() if part.task is task]
+        self.rows = list(dict.fromkeys(rows))
+        names = {row.name for row in self.rows} | {self.options.balance} - {"none"}
+        names |= {member for row in self.rows for member in row.model.spec.members}
+        for name in self.options.params.keys() - names:
+            raise unknown("model in params.: this run has no", name, sorted(names))
+
+    def _work(self, jobs: list[Job], executor: Executor) -> None:
+        affected = defaultdict(list)
+        for row in self.rows:
+            for job in {job for part in row.with_members() for job in part.jobs()}:
+                affected[job].append(row)
+        with self.terminal.progress(jobs, executor.machine) as progress:
+            for job in work_through(jobs, executor, progress.update):
+                progress.finish(job)
+                if job.identity and job.outcome and job.outcome.status == "ok":
+                    self.store.remember(job.identity, job.recipe)
+                if lines := self._refresh(affected[job], announce=True):
+                    self.board.add(lines)
+
+    def _refresh(self, rows: list[Row], *, announce: bool) -> list[Record]:
+        """The lines that are new, or have gained their timing."""
+        changed = []
+        for row in rows:
+            if (result := records.outcome(row)) is None:
+                continue
+            before = self.lines.get((row.task.name, row.name), {})
+            line = {"suite": self.suite.name, "command": self._command(row)}
+            line |= records.record(row, result, self.store)
+            if line.items() <= before.items():
+                continue
+            if result.status == "ok" and before:
+                line = before | line
+            elif result.status == "ok":
+                predictions = records.predictions(row, self.store)
+                predictions.write(self.board.folder / line["predictions"])
+                line |= records.scores(predictions)
+            if announce and before.get("status") != result.status:
+                self.terminal.finished(line)
+            self.lines[row.task.name, row.name] = line
+            changed.append(line)
+        return changed
+
+    def _missing_lines(self) -> list[Record]:
+        lines = [
+            dict.fromkeys(leaderboard.IDENTITY, "")
+            | {"suite": self.suite.name, "task": task, "model": model, "note": cause}
+            | {"family": self.registry.find(model).family}
+            | {"protocol": self.options.protocol, "status": "skipped"}
+            for task, cause in self._missing.items()
+            for model in self._models(self.tasks[0].language, gpu=False)
+        ]
+        self.lines |= {(line["task"], line["model"]): line for line in lines}
+        return lines
+
+    def _command(self, row: Row) -> str:
+        """The command that makes this row alone. Files go by their names, to be publishable."""
+        options = self.options
+        given = {"suite": options.suite, "tasks": options.suite and row.task.name}
+        for name in ("data", "test", "validation"):
+            if isinstance(file := getattr(options, name), str | Path):
+                given[name] = Path(file).name
+        for name in ("text", "label", "group", "time", "language", "sheet", "encoding"):
+            given[name] = getattr(options, name)
+        given |= {
+            "header": None if options.header else "false",
+            "plugin": ",".join(file.name for file in options.plugin),
+            "models": row.name,
+            "protocol": None if options.protocol == "clean" else options.protocol,
+            **dict(sorted(row.changed.items())),
+        }
+        return shlex.join(["bullybench", "run", *(f"{k}={v}" for k, v in given.items() if v)])
+
+
+def _description(task: Prepared) -> Record:
+    return {
+        "language": task.language,
+        "class_counts": task.rows["label"].value_counts().to_dict(),
+        "warnings": task.warnings,
+        "caveats": task.caveats,
+    }
+
+
+def run(options: RunOptions) -> tuple[pd.DataFrame, int]:
+    """The `run` command: the leaderboard and the exit status."""
+    terminal = Terminal()
+    current = Run(options, terminal)
+    board = current.execute()
+    if not options.dry_run:
+        terminal.leaderboard(board[board["task"].isin([task.name for task in current.suite.tasks])])
+        terminal.say(f"\nLeaderboard: {current.board.file}")
+    return board, current.exit_status

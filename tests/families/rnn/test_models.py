@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.api import Context, Examples, InputError, Unavailable
+from benchmarks.api import Context, Examples, InputError, Outputs, Unavailable
 from families.rnn import batches
 from families.rnn.backend import tf
 from tests.families.rnn.samples import CLASSES, SMALL, SPECS, TEST, TRAIN, VALIDATION, fitted, make
@@ -172,3 +172,13 @@ def test_batches_hold_every_row_once(lengths, size):
     assert max(map(len, training)) <= size
     for parts in (training, list(batches.prediction_batches(lengths))):
         assert sorted(np.concatenate(parts)) == list(range(len(lengths)))
+
+
+def test_the_stack_combines_the_four_networks():
+    def outputs(texts):
+        return [Outputs(with_defaults(name).predict_proba(texts)) for name in NETWORKS]
+
+    stack = make("rnn-stack")
+    stack.fit(outputs(VALIDATION.texts), VALIDATION.labels)
+    assert len(NETWORKS) == 4
+    assert np.mean(stack.predict_proba(outputs(TEST.texts)).argmax(axis=1) == TEST.labels) > 0.9

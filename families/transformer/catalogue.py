@@ -24,13 +24,17 @@ class Pretrained:
 
 BN, EN, AR = ("bn",), ("en",), ("ar",)
 FP32 = {"precision": "fp32"}
+# For a CPU, more passes through few layers, with fast-moving embeddings, buy more than depth does.
 MINILM = {
-    "layers": 6,
+    "layers": 4,
+    "epochs": 5,
+    "token_dropout": 0.2,
+    "label_smoothing": 0.05,
     "pooling": "mean",
     "max_tokens": 96,
     "learning_rate": 2e-4,
     "head_learning_rate": 1e-3,
-    "embedding_learning_rate": 2e-3,
+    "embedding_learning_rate": 1e-3,
 }
 BERT_M = {"hidden": 256, "dropout": 0.25, "layer_decay": 0.9, "epochs": 4, "patience": 2}
 FUSION = {"hidden": 512, "head_learning_rate": 2e-4}
@@ -76,6 +80,7 @@ def seconds(encoders: Sequence[Pretrained], work: Workload) -> float:
     """Arithmetic over a sustained rate. Early stopping and bf16 can only shorten it."""
     tokens = work.words * TOKENS_PER_WORD.get(work.language, 2.0) + 2 * work.rows
     tokens = min(tokens, work.rows * work.params["max_tokens"])
+    tokens *= 1 - work.params["token_dropout"]
     weights = sum(
         12 * each.width**2 * min(each.layers, work.params["layers"] or each.layers)
         for each in encoders

@@ -134,11 +134,17 @@ def _choose_sheet(pages: list[Any], sheet: str | None, log: Log) -> str:
             raise unknown("sheet", sheet, names)
         return found[0]
     shown = [page for page in pages if page.sheet_state == "visible"]
-    filled = [page.title for page in shown if any(map(any, page.iter_rows(values_only=True)))]
+    # A sheet with one row at most is blank, or a cover.
+    filled = [page.title for page in shown if len(_first_filled_rows(page)) > 1]
     chosen: str = (filled or names)[0]
     if others := [name for name in names if name != chosen]:
         log.remarks.append(f"read the sheet {chosen!r}; sheet= chooses {str(others)[1:-1]}")
     return chosen
+
+
+def _first_filled_rows(page: Any) -> list[Any]:
+    page.reset_dimensions()
+    return list(islice(filter(any, page.iter_rows(values_only=True)), 2))
 
 
 def parquet_frames(path: Path, rows: int, log: Log) -> Iterator[pd.DataFrame]:

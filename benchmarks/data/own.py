@@ -82,7 +82,7 @@ def choose_columns(
                 columns[role] = same[0] if same else infer(table, columns.values())
                 log.remarks.append(f"the {role} is in column {columns[role]!r}")
     except InputError as error:
-        raise InputError(f"{log.name}: {error}") from None
+        raise InputError("\n".join([f"{log.name}: {error}", *log.notes()])) from None
     if columns["text"] == columns["label"]:
         raise InputError(f"text= and label= both name the column {columns['text']!r}.")
     return columns

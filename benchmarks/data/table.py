@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from benchmarks.data.delimited import Record
 from benchmarks.data.log import Log
 from benchmarks.errors import InputError
 
-Source = Path | pd.DataFrame
+Source: TypeAlias = Path | pd.DataFrame
 
 STRING = pd.StringDtype("pyarrow")
 CHUNK_ROWS = 20_000

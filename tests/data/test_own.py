@@ -92,7 +92,7 @@ def test_a_title_with_a_comma_and_a_padded_separator(tmp_path):
 def test_sheets(tmp_path):
     path = tmp_path / "book.xlsx"
     with pd.ExcelWriter(path) as book:
-        pd.DataFrame().to_excel(book, sheet_name="Blank")
+        pd.DataFrame(columns=["Exported today"]).to_excel(book, sheet_name="Cover")
         FRAME.to_excel(book, sheet_name="March", index=False, startrow=2, startcol=1)
         book.sheets["March"]["A1"] = "Moderation export"
         FRAME[:2].to_excel(book, sheet_name="April", index=False)

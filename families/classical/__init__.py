@@ -38,7 +38,6 @@ class Learner:
     """The power of the rows by which its time grows."""
     max_rows: int = 2_000_000
     memory_gb: float = 2
-    cpus: int | None = 1
 
 
 HYBRID = {"terms": 5000, "dimensions": 300}
@@ -68,25 +67,27 @@ LEARNERS = {
     "lr": Learner(
         "Logistic regression",
         "linear:LogisticRegression",
-        {"C": 2.0, "tolerance": 0.003},
+        {"C": 2.0, "tolerance": 0.01},
         COST,
-        (2, 5, 2, 3),
+        (2, 5, 3, 4),
         requires=(),
+        overrides={"hybrid": {"C": 0.6}, "hybridbert": {"C": 0.6}, "char": {"C": 4.0}},
     ),
     "svc": Learner(
         "RBF support vector machine",
         "svc:SVC",
         {"C": 1.0, "gamma": 1.0, "exact_rows": 16_000},
         {"C": Range(0.1, 30, log=True), "gamma": Range(0.1, 10, log=True)},
-        (25, 45, 25, 30),
+        (20, 70, 20, 22),
+        overrides={"hybrid": {"C": 10.0}, "hybridbert": {"C": 10.0}, "w2v": {"C": 10.0}},
         growth=2,
         max_rows=100_000,
-        memory_gb=5,
+        memory_gb=4.5,
     ),
     "linearsvc": Learner(
         "Linear support vector machine",
         "linear:LinearSVC",
-        {"C": 0.2, "tolerance": 0.003},
+        {"C": 0.2, "tolerance": 0.01},
         COST,
         (2, 5, 2, 3),
         requires=(),
@@ -96,7 +97,7 @@ LEARNERS = {
         "boosting:LightGBM",
         {"rounds": 300, "learning_rate": 0.25, "depth": 4, "column_share": 0.3},
         {**RATE, "depth": Range(2, 8)},
-        (10, 30, 20, 30),
+        (19, 35, 15, 17),
         requires=("lightgbm",),
         caps={"columns": 2000},
         max_rows=500_000,
@@ -126,7 +127,7 @@ LEARNERS = {
         "trees:RandomForest",
         {"trees": 100, "split_rows": 10},
         SPLIT_ROWS,
-        (15, 30, 15, 20),
+        (24, 35, 15, 25),
         TREES,
         TREE_CAPS,
         growth=1.3,
@@ -137,7 +138,7 @@ LEARNERS = {
         "trees:ExtraTrees",
         {"trees": 100, "split_rows": 10},
         SPLIT_ROWS,
-        (20, 40, 5, 30),
+        (35, 45, 5, 35),
         TREES,
         TREE_CAPS,
         growth=1.3,
@@ -159,7 +160,7 @@ LEARNERS = {
         "trees:AdaBoost",
         {"trees": 50, "leaves": 64, "learning_rate": 0.3, "column_share": 0.2},
         {**RATE, "leaves": Range(2, 128, log=True)},
-        (10, 40, 15, 25),
+        (13, 40, 15, 25),
         TREES,
         TREE_CAPS,
         max_rows=200_000,
@@ -169,7 +170,7 @@ LEARNERS = {
         "trees:Bagging",
         {"trees": 20, "split_rows": 10, "column_share": 0.3},
         {**SPLIT_ROWS, "column_share": Range(0.1, 1.0)},
-        (15, 35, 10, 25),
+        (24, 45, 10, 30),
         TREES,
         TREE_CAPS,
         growth=1.3,
@@ -258,7 +259,7 @@ def _pair(feature_name: str, learner_name: str) -> Spec:
         extra="classical" if {"gensim", "lightgbm", "xgboost"} & set(requires) else "",
         balance=("weights", "smote", "adasyn"),
         slow=_learning_seconds(features, learner) >= 60,
-        cpus=learner.cpus,
+        cpus=1,
         memory_gb=learner.memory_gb,
         seconds=partial(_seconds, name, features, learner),
     )
@@ -266,7 +267,7 @@ def _pair(feature_name: str, learner_name: str) -> Spec:
         return spec
     return replace(
         spec,
-        target=f"families.classical.hybridbert:{learner.target.partition(':')[2]}",
+        target=f"families.classical.hybridbert:Encoded{learner.target.partition(':')[2]}",
         extra="all",
         slow=True,
         cpus=None,

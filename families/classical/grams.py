@@ -5,92 +5,94 @@ divided by the length that it would have if those words shared no n-gram. Unlike
 that needs one number per word, so a linear model can score a text without listing its n-grams.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import count, repeat
-from operator import itemgetter
 from typing import Self
 
 import numpy as np
 
 from benchmarks.api import Array
 from families.classical.lexicon import Batch
-from families.classical.matrix import Block, Flat, csr, tally
+from families.classical.matrix import Block, csr, find, product, tally
 from families.classical.terms import inverse_frequency, most_common
 
-SIZES = (2, 3, 4, 5)
+SHORTEST, LONGEST = 2, 5
+# An n-gram is known by a 64-bit polynomial hash, so that NumPy can cut all words at once.
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # Rarer words would add millions of candidates that are too rare to be kept.
 WORDS_SURVEYED = 150_000
+WORDS_AT_ONCE = 20_000
 
 
-@lru_cache(maxsize=64)
-def _cutter(length: int) -> Callable[[str], tuple[str, ...]]:
-    return itemgetter(*(slice(at, at + n) for n in SIZES for at in range(length - n + 1)))
+def _windows(words: Sequence[str]) -> tuple[str, Array, Array]:
+    """The padded words in a line, each position's word, and the hashes by size and position.
+
+    A window that runs past its word holds two spaces in a row, as no n-gram does.
+    """
+    line = f" {'  '.join(words)} " + " " * LONGEST
+    owners = np.arange(len(words)).repeat([len(word) + 2 for word in words])
+    codes = np.frombuffer(line.encode("utf-32-le"), "<u4").astype(np.uint64)
+    hashes, size = [codes[: len(owners)]], len(owners)
+    for offset in range(1, LONGEST):
+        hashes.append(hashes[-1] * MULTIPLIER + codes[offset : offset + size])
+    return line, owners, np.concatenate(hashes[SHORTEST - 1 :])
 
 
-def _cut(
-    words: Sequence[str], number: Callable[[Sequence[str]], Iterable[int]]
-) -> tuple[Array, Array]:
-    """Each word's position beside the number of each distinct n-gram. Negative ones are dropped."""
-    numbers: list[int] = []
-    ends = [0]
-    for word in words:
-        numbers += number(_cutter(len(word) + 2)(f" {word} "))
-        ends.append(len(numbers))
-    columns = np.fromiter(numbers, np.int64, len(numbers))
-    rows = np.arange(len(words)).repeat(np.diff(ends))
-    return tally(rows[columns >= 0], columns[columns >= 0])[:2]
-
-
-def _mix(
-    batch: Batch, rows: Array, words: Array, counts: Array, squares: Array, width: int
-) -> Flat:
-    """Texts by words. `squares` holds the squared length of each entry's word."""
+def _shares(rows: Array, counts: Array, squares: Array) -> Array:
+    """Each word's weight in its text, from its count there and its squared length."""
     values = 1 + np.log(counts)
     lengths = np.sqrt(np.bincount(rows, values**2 * squares))
-    values /= np.maximum(lengths, 1)[rows]  # Only a text without known n-grams is shorter than 1.
-    return csr(values, rows, words, (len(batch.texts), width))
+    return values / np.maximum(lengths, 1)[rows]  # Below 1 only where no n-gram is known.
 
 
 @dataclass
 class Grams:
     grams: list[str]
+    keys: Array
+    """Their hashes, sorted."""
     idf: Array
 
     @classmethod
     def fit(cls, batch: Batch, limit: int) -> Self:
-        index: dict[str, int] = defaultdict(count().__next__)
-        words, columns = _cut(batch.known[:WORDS_SURVEYED], lambda cut: map(index.__getitem__, cut))
+        line, owners, hashes = _windows(batch.known[:WORDS_SURVEYED])
+        ends = np.append(owners, [-1] * LONGEST)
+        inside = [ends[n - 1 :][: len(owners)] == owners for n in range(SHORTEST, LONGEST + 1)]
+        windows = np.concatenate(inside).nonzero()[0]
+        keys, first, numbers = np.unique(hashes[windows], return_index=True, return_inverse=True)
+        words, columns, _ = tally(owners[windows % len(owners)], numbers)
         counts = np.bincount(columns, np.bincount(tally(batch.rows, batch.ids)[1])[words])
-        kept = most_common(counts * (counts > 1), limit)
-        names, texts = list(index), len(batch.texts)
-        idf = inverse_frequency(np.minimum(counts[kept], texts), texts)
-        return cls([names[column] for column in kept], idf)
+        kept, texts = most_common(counts * (counts > 1), limit), len(batch.texts)
+        places = (divmod(window, len(owners)) for window in windows[first[kept]].tolist())
+        grams = [line[at : at + SHORTEST + size] for size, at in places]
+        return cls(grams, keys[kept], inverse_frequency(np.minimum(counts[kept], texts), texts))
 
-    @cached_property
-    def _index(self) -> dict[str, int]:
-        return {gram: column for column, gram in enumerate(self.grams)}
-
-    def _basis(self, words: Sequence[str]) -> tuple[Flat, Array]:
-        """Words by n-grams, and each row's squared length."""
-        find, missing = self._index.get, repeat(-1)
-        rows, columns = _cut(words, lambda cut: map(find, cut, missing))
+    def _entries(self, words: Sequence[str]) -> tuple[Array, Array, Array, Array]:
+        """The values, rows and columns of words by n-grams, and each row's squared length."""
+        found = []
+        for start in range(0, len(words) or 1, WORDS_AT_ONCE):
+            _, owners, hashes = _windows(words[start : start + WORDS_AT_ONCE])
+            windows, columns = find(self.keys, hashes)
+            found.append(tally(owners[windows % len(owners)] + start, columns)[:2])
+        rows, columns = np.concatenate(found, axis=1)
         values = self.idf[columns]
-        squares = np.bincount(rows, values**2, len(words))
-        return csr(values, rows, columns, (len(words), len(self.idf))), squares
+        return values, rows, columns, np.bincount(rows, values**2, len(words))
 
     def block(self, batch: Batch) -> Block:
         rows, ids, counts = tally(batch.rows, batch.ids)
         distinct, words = np.unique(ids, return_inverse=True)
-        basis, squares = self._basis(batch.words(distinct))
-        return Block(_mix(batch, rows, words, counts, squares[words], len(distinct)), basis)
+        values, owners, columns, squares = self._entries(batch.words(distinct))
+        shares = _shares(rows, counts, squares[words])
+        return Block(
+            csr(shares, rows, words, (len(batch.texts), len(distinct))),
+            csr(values, owners, columns, (len(distinct), len(self.idf))),
+        )
 
     def table(self, words: Sequence[str], weights: Array) -> Array:
         """A row per word: its scores under a linear model, then its squared length."""
-        basis, squares = self._basis(words)
-        return np.column_stack([basis @ weights, squares]).astype(np.float32)
+        values, rows, columns, squares = self._entries(words)
+        table = np.empty((len(words), weights.shape[1] + 1), np.float32)
+        table[:, :-1], table[:, -1] = product(values, rows, columns, len(words), weights), squares
+        return table
 
     def scores(self, batch: Batch, weights: Array, table: Array) -> Array:
         """`block(batch).times(weights)`, given the `table` of the known words."""
@@ -99,5 +101,5 @@ class Grams:
         if batch.unseen:
             new = (ids >= len(table)).nonzero()[0]
             entries[new] = self.table(batch.unseen, weights)[ids[new] - len(table)]
-        mix = _mix(batch, rows, np.arange(len(ids)), counts, entries[:, -1], len(ids))
-        return (mix @ entries.astype(float))[:, :-1]
+        shares = _shares(rows, counts, entries[:, -1])
+        return product(shares, rows, np.arange(len(ids)), len(batch.texts), entries)[:, :-1]

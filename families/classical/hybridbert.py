@@ -1,4 +1,4 @@
-"""`hybrid` joined to a frozen encoder's vectors. `hybridbert:SVC` is the learner `SVC` on them."""
+"""`hybrid` joined to a frozen encoder's vectors. `EncodedSVC` is the learner `SVC` on them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,6 +70,6 @@ class WithEncoder(Pipeline):
 
 def __getattr__(name: str) -> Any:
     for learner in LEARNERS:
-        if learner.__name__ == name:
+        if name == f"Encoded{learner.__name__}":
             return type(name, (WithEncoder, learner), {"__module__": __name__})
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -16,6 +16,11 @@ from benchmarks.api import Array, tokenize
 _NUMBER = Struct("<i")
 
 
+def _pieces(text: str) -> list[str]:
+    """Stretches that no word crosses. Cutting at the commonest marks makes more of them known."""
+    return text.replace("।", " ").replace(",", " ").replace(".", " ").replace("?", " ").split()
+
+
 @dataclass(frozen=True)
 class Batch:
     """Some texts as one run of words."""
@@ -38,15 +43,16 @@ class Lexicon:
     words: list[str]
     """Those of the training texts, most frequent first."""
     pieces: list[str]
-    """Common stretches between white space, as typed."""
+    """The words, and those `_pieces` that occur twice, as typed."""
     piece_ids: Array
     piece_bounds: Array
+    """Where each piece's word numbers start and end in `piece_ids`."""
 
     @classmethod
     def fit(cls, texts: Sequence[str]) -> Self:
         counts: Counter[str] = Counter()
         repeated = {}
-        for piece, count in Counter(chain.from_iterable(map(str.split, texts))).items():
+        for piece, count in Counter(chain.from_iterable(map(_pieces, texts))).items():
             tokens = tokenize(piece)
             for word in tokens:
                 counts[word] += count
@@ -70,20 +76,19 @@ class Lexicon:
     def read(self, texts: Sequence[str]) -> Batch:
         pieces, words = self._tables
         unseen: dict[str, bytes] = {}
+        known, join = pieces.get, b"".join
 
         def spell(piece: str) -> bytes:
             if piece in pieces:  # Punctuation alone.
                 return b""
-            return b"".join(
-                [
-                    words.get(word)
-                    or unseen.setdefault(word, _NUMBER.pack(len(words) + len(unseen)))
-                    for word in tokenize(piece)
-                ]
-            )
+            numbers = []
+            for word in tokenize(piece):
+                if not (number := words.get(word) or unseen.get(word)):
+                    number = unseen[word] = _NUMBER.pack(len(words) + len(unseen))
+                numbers.append(number)
+            return join(numbers)
 
-        known, join = pieces.get, b"".join
-        packed = [join([known(piece) or spell(piece) for piece in text.split()]) for text in texts]
+        packed = [join([known(piece) or spell(piece) for piece in _pieces(t)]) for t in texts]
         lengths = np.fromiter(map(len, packed), np.int64, len(packed)) // _NUMBER.size
         ids = np.frombuffer(join(packed), "<i4").astype(np.int64)
         return Batch(texts, np.arange(len(texts)).repeat(lengths), ids, self.words, list(unseen))

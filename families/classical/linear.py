@@ -8,7 +8,9 @@ from benchmarks.api import Array
 from families.classical.grams import Grams
 from families.classical.lexicon import Batch
 from families.classical.matrix import Block, flatten, one_hot, split, times, transposed_times
+from families.classical.newton import Loss, cross_entropy, minimise, squared_hinge
 from families.classical.pipeline import Pipeline, Rows
+from families.classical.terms import Terms
 
 
 def opposed(weights: Array) -> Array:
@@ -47,19 +49,18 @@ class Linear(Pipeline):
         for name, part in self.features.parts.items():
             if isinstance(part, Grams) and part.grams:
                 scores = scores + part.scores(batch, self.state[name], self.state["table"])
+            elif isinstance(part, Terms):
+                scores = scores + part.scores(batch, self.state[name])
             else:
-                block = part.block(batch)
-                # A float32 BLAS product rounds differently for each size of batch.
-                exact = Block(block.values.astype(float)) if block.dense else block
-                scores = scores + exact.times(self.state[name])
+                # A float32 BLAS product would round differently for each size of batch.
+                scores = scores + part.block(batch).times(self.state[name].astype(float))
         return scores
 
-    def minimise(self, loss: str, train: Rows, targets: Array, costs: Array) -> Array:
-        import families.classical.newton as newton
-
-        function, tolerance = getattr(newton, loss), self.params["tolerance"]
-        weights, converged = newton.minimise(
-            function, train.blocks, targets, costs, tolerance, self.advance
+    def minimise(
+        self, loss: Loss, train: Rows, targets: Array, costs: Array, intercepts: Array
+    ) -> Array:
+        weights, converged = minimise(
+            loss, train.blocks, targets, costs, intercepts, self.params["tolerance"], self.advance
         )
         if not converged:
             self.context.note("The solver stopped before it converged; a smaller C would help.")
@@ -69,16 +70,20 @@ class Linear(Pipeline):
 class LogisticRegression(Linear):
     def solve(self, train: Rows, costs: Array) -> Array:
         classes = len(self.context.classes)
+        targets = one_hot(train.labels, classes)
         # Two opposed columns pay half the penalty of scikit-learn's single one.
         costs = costs * self.params["C"] / (2 if classes == 2 else 1)
-        return self.minimise("cross_entropy", train, one_hot(train.labels, classes), costs)
+        intercepts = np.log(np.average(targets, axis=0, weights=costs))
+        return self.minimise(cross_entropy, train, targets, costs, intercepts)
 
 
 class LinearSVC(Linear):
     def solve(self, train: Rows, costs: Array) -> Array:
         targets = one_hot(train.labels, len(self.context.classes))
         targets = targets[:, 1:] if targets.shape[1] == 2 else targets
-        return opposed(self.minimise("squared_hinge", train, targets, costs * self.params["C"]))
+        costs = costs * self.params["C"]
+        intercepts = 2 * np.average(targets, axis=0, weights=costs) - 1
+        return opposed(self.minimise(squared_hinge, train, targets, costs, intercepts))
 
 
 class SGD(Linear):

@@ -12,6 +12,8 @@ from benchmarks.api import Array
 Flat: TypeAlias = Any
 """One plain matrix: a NumPy array or a CSR array."""
 
+FEW_ENTRIES = 200
+
 
 @dataclass(frozen=True)
 class Block:
@@ -78,8 +80,34 @@ def csr(values: Array, rows: Array, columns: Array, shape: tuple[int, int]) -> F
 
 def tally(rows: Array, columns: Array) -> tuple[Array, Array, Array]:
     """The distinct (row, column) pairs in order, and how often each occurs."""
-    keys, counts = np.unique(rows << 32 | columns, return_counts=True)
-    return keys >> 32, keys & 0xFFFFFFFF, counts
+    keys = rows << 32 | columns
+    keys.sort()
+    # By hand, because `np.unique` takes several times as long on a single text.
+    changes = np.ones(len(keys) + 1, bool)
+    changes[1:-1] = keys[1:] != keys[:-1]
+    edges = changes.nonzero()[0]
+    keys = keys[edges[:-1]]
+    return keys >> 32, keys & 0xFFFFFFFF, edges[1:] - edges[:-1]
+
+
+def find(keys: Array, queries: Array) -> tuple[Array, Array]:
+    """The positions of the queries that are among the sorted keys, and where they are there."""
+    if not len(keys):
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    order = queries.argsort()  # A binary search runs several times faster on sorted queries.
+    queries = queries[order]
+    places = keys.searchsorted(queries)
+    found = (keys.take(places, mode="clip") == queries).nonzero()[0]
+    return order[found], places[found]
+
+
+def product(values: Array, rows: Array, columns: Array, height: int, weights: Array) -> Array:
+    """`csr(...) @ weights`. For a few entries, building the matrix would take most of the time."""
+    if len(values) > FEW_ENTRIES:
+        return csr(values, rows, columns, (height, len(weights))) @ weights
+    sums = np.zeros((height, weights.shape[1]), np.float32)
+    np.add.at(sums, rows, values.astype(np.float32)[:, None] * weights.take(columns, axis=0))
+    return sums
 
 
 def one_hot(labels: Array, classes: int) -> Array:

@@ -5,18 +5,19 @@ takes several times the memory and time. This needs only products with the block
 """
 
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
-from scipy.special import log_softmax
 
 from benchmarks.api import Array
 from families.classical.matrix import Block, times, transposed_times
 
 MAX_STEPS, MAX_INNER_STEPS, MAX_HALVINGS = 50, 40, 20
 
-Expansion = tuple[Array, Array, Callable[[Array], Array]]
+Expansion: TypeAlias = tuple[Array, Array, Callable[[Array], Array]]
 """At some scores: the losses, their slopes, and a function that multiplies by their curvature."""
+Loss: TypeAlias = Callable[[Array, Array], Expansion]
 
 
 def squared_hinge(scores: Array, targets: Array) -> Expansion:
@@ -27,7 +28,8 @@ def squared_hinge(scores: Array, targets: Array) -> Expansion:
 
 
 def cross_entropy(scores: Array, targets: Array) -> Expansion:
-    logs = log_softmax(scores, axis=1)
+    logs = scores - scores.max(axis=1, keepdims=True)
+    logs -= np.log(np.exp(logs).sum(axis=1, keepdims=True))
     odds = np.exp(logs)
 
     def curve(change: Array) -> Array:
@@ -37,17 +39,19 @@ def cross_entropy(scores: Array, targets: Array) -> Expansion:
 
 
 def minimise(
-    loss: Callable[[Array, Array], Expansion],
+    loss: Loss,
     blocks: Sequence[Block],
     targets: Array,
     costs: Array,
+    intercepts: Array,
     tolerance: float,
     progress: Callable[[float], None],
 ) -> tuple[Array, bool]:
     """Minimise the losses times each row's cost, plus half the squared weights.
 
-    Returns the weights with the unpenalised intercepts as their last row, and whether the gradient
-    fell to `tolerance` times its first size.
+    `intercepts` are the best ones without features; starting there keeps `tolerance` as strict
+    for uneven classes as for even ones. Returns the weights with the unpenalised intercepts as
+    their last row, and whether the gradient fell to `tolerance` times its first size.
     """
     shape = (sum(block.width for block in blocks) + 1, targets.shape[1])
     costs = costs[:, None]
@@ -75,6 +79,7 @@ def minimise(
         return value, gradient, LinearOperator((gradient.size,) * 2, bend, dtype=np.float32)
 
     weights = np.zeros(shape, np.float32)
+    weights[-1] = intercepts
     value, gradient, hessian = evaluate(weights)
     first = max(float(np.linalg.norm(gradient)), 1)
     for _ in range(MAX_STEPS):

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.api import Array
 from families.classical.lexicon import Batch
-from families.classical.matrix import Block, csr, tally
+from families.classical.matrix import Block, csr, find, product, tally
 
 
 def inverse_frequency(texts_with: Array, texts: int) -> Array:
@@ -56,18 +56,23 @@ class Terms:
             terms.scale = 1 / terms.block(batch).values.max(axis=0).toarray().ravel()
         return terms
 
-    def block(self, batch: Batch) -> Block:
+    def _entries(self, batch: Batch) -> tuple[Array, Array, Array]:
         rows, columns = batch.rows, self.word_columns.take(batch.ids, mode="clip")
-        rows, columns = rows[columns >= 0], columns[columns >= 0]
+        kept = columns >= 0
+        rows, columns = rows[kept], columns[kept]
         if len(self.pair_keys):
             pair_rows, pairs = _pairs(batch)
-            order = pairs.argsort()  # A binary search runs several times faster on sorted keys.
-            pairs = pairs[order]
-            places = self.pair_keys.searchsorted(pairs)
-            found = self.pair_keys.take(places, mode="clip") == pairs
-            rows = np.concatenate([rows, pair_rows[order[found]]])
-            columns = np.concatenate([columns, places[found]])
+            found, places = find(self.pair_keys, pairs)
+            rows = np.concatenate([rows, pair_rows[found]])
+            columns = np.concatenate([columns, places])
         rows, columns, counts = tally(rows, columns)
         values = (1 + np.log(counts)) * self.idf[columns]
         values *= self.scale[columns] / np.sqrt(np.bincount(rows, values**2))[rows]
-        return Block(csr(values, rows, columns, (len(batch.texts), len(self.idf))))
+        return values, rows, columns
+
+    def block(self, batch: Batch) -> Block:
+        return Block(csr(*self._entries(batch), (len(batch.texts), len(self.idf))))
+
+    def scores(self, batch: Batch, weights: Array) -> Array:
+        """`block(batch).times(weights)`."""
+        return product(*self._entries(batch), len(batch.texts), weights)

@@ -24,7 +24,7 @@ from tests.families.classical.samples import ODD_TEXTS, examples, fitted
 TRAIN, TEST = examples([60, 50, 40], noise=0.5), examples([40] * 3, seed=2, noise=0.7)
 CHAR = fitted("char-linearsvc", TRAIN)
 PIECES = st.sampled_from(
-    ["river1", "River1!", "বাগান2।", "word3", "rivers", " ", "\n", "\u200c", "'"]
+    ["river1", "River1!", "বাগান2।", "word3", "rivers", " ", "\n", "\u200c", *"'#.।؟"]
 )
 TEXTS = st.lists(st.lists(PIECES | st.text(max_size=4), max_size=10).map("".join), max_size=4)
 

@@ -163,6 +163,7 @@ LEARNERS = {
         (13, 40, 15, 25),
         TREES,
         TREE_CAPS,
+        overrides={"char": {"column_share": 0.07}},
         max_rows=200_000,
     ),
     "bagging": Learner(
@@ -173,6 +174,7 @@ LEARNERS = {
         (24, 45, 10, 30),
         TREES,
         TREE_CAPS,
+        overrides={"char": {"column_share": 0.1}},
         growth=1.3,
         max_rows=200_000,
     ),

@@ -88,7 +88,7 @@ class SVC(Tabular):
                 intercepts[at] += intercept / parts
                 self.advance((at + (part + 1) / parts) / len(pairs))
         kept.clear()
-        support = coefficients.any(axis=1).nonzero()[0]
+        support = np.flatnonzero(coefficients.any(axis=1))
         self.state |= points[support].state()
         self.state |= {"gamma": gamma, "dual": coefficients[support], "intercepts": intercepts}
         self.support = Points.restore(self.state)

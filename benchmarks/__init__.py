@@ -3,6 +3,7 @@
 Workers and `list` import this package too, so it loads the rest only when asked to.
 """
 
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from benchmarks.errors import InputError
@@ -10,7 +11,9 @@ from benchmarks.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["InputError", "run"]
+    from benchmarks.export.predictor import Predictor
+
+__all__ = ["InputError", "load", "run"]
 
 
 def run(**options: Any) -> "pd.DataFrame":
@@ -23,3 +26,13 @@ def run(**options: Any) -> "pd.DataFrame":
     from benchmarks.options import RunOptions
 
     return runner.run(RunOptions.parse(options))[0]
+
+
+def load(folder: str | PathLike[str], **options: Any) -> "Predictor":
+    """Open what `export` wrote: it has `classes`, `predict_proba(texts)` and `predict(texts)`.
+
+    The options are `plugin` and `device`. A damaged folder raises `InputError`.
+    """
+    from benchmarks.export import folder as exported
+
+    return exported.load(exported.LoadOptions.parse({**options, "model": folder}))

@@ -12,6 +12,11 @@ from benchmarks.errors import InputError, Unavailable, unknown
 COMMANDS = {
     "run": "fit models on a suite or on your own file, and rank them",
     "list": "show the models or the suites",
+    "compare": "say whether two models really differ",
+    "ablate": "measure what each preprocessing step is worth to a model",
+    "reproduce": "check a paper's claims, under its protocol and without its leaks",
+    "export": "write the best model, or one that you name, as a folder of its own",
+    "predict": "add an exported model's predictions to a file of any length",
 }
 
 

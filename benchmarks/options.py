@@ -95,4 +95,5 @@ class RunOptions(DataOptions):
     reuse: Literal["exact", "stale"] = "exact"
     plugin: Many[UserPath] = ()
     executor: Literal["local", "ray"] = "local"
+    published: UserPath = Field(Path("results"), alias="from")
     out: UserPath = Path("results/local")

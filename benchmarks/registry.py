@@ -16,6 +16,8 @@ from benchmarks.api import Context, Family, Params, Spec
 from benchmarks.errors import InputError, Unavailable, unknown
 
 GROUP = "bullybench.families"
+PUBLISHED = "published"
+"""`published:MODEL` stands for stored predictions, so it belongs to no family and has no code."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class Registry:
         if name in self.models:
             return self.models[name]
         prefix, _, rest = name.partition(":")
+        if prefix == PUBLISHED and rest:
+            return Registered(Spec(name, "", cpus=1), PUBLISHED, "")
         known = list(self.models)
         for family, origin in self.families:
             for pattern, build in family.patterns.items():

@@ -7,6 +7,7 @@ What to run
   data_dir=DIR              where datasets lie [BENCHMARKS_DATA, else the user's cache]
   preset=standard           quick, standard or full
   models=A,B                these in place of a preset (`list models`)
+  from=results              the published boards that `published:MODEL` is read from
   plugin=FILE.py            add the models of this file
 
 Your own file: CSV, TSV, Excel, JSON Lines or Parquet

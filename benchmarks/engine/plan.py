@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.api import Range, Workload
 from benchmarks.data.prepare import Prepared
-from benchmarks.engine import keys
+from benchmarks.engine import keys, published
 from benchmarks.engine.inputs import Handout
 from benchmarks.engine.job import Job, Order, Outcome, Setup
 from benchmarks.engine.machine import Machine, slowness
@@ -20,7 +20,7 @@ from benchmarks.engine.store import Store, key_of
 from benchmarks.engine.treatment import Treatment
 from benchmarks.errors import Unavailable
 from benchmarks.options import RunOptions
-from benchmarks.registry import Registered, Registry
+from benchmarks.registry import PUBLISHED, Registered, Registry
 
 _TIMING_SECONDS = 3
 _DEFAULT_TIMEOUT = 3600
@@ -91,7 +91,8 @@ class Planner:
                     job.outcome = Outcome("ok")
                     return
                 if (changes := self.store.changes(job.identity, job.recipe)) is not None:
-                    job.why = f"changed: {', '.join(changes)}" if changes else "lost from the store"
+                    named = ", ".join(changes[:3]) + (", ..." if changes[3:] else "")
+                    job.why = f"changed: {named}" if changes else "lost from the store"
                 for need in job.needs:
                     visit(need)
 
@@ -120,6 +121,8 @@ class Planner:
         row = Row(task, name, model, changed)
         if model.spec.members:
             make, row.members = self._combine, [self.row(task, m) for m in model.spec.members]
+        elif model.family == PUBLISHED:
+            make = self._restore
         elif task.parent and model.spec.slow and task.protocol == "clean":
             make, row.members = self._merge, [self.row(task.parent, name)]
             row.notes = [f"summed from its {task.parent.name} probabilities", *row.members[0].notes]
@@ -140,7 +143,9 @@ class Planner:
                 row.fits[seed, fold] = make(row, setup, fold)
         except Unavailable as error:
             return replace(row, skipped=str(error), fits={}, members=[])
-        if make != self._merge:
+        if any(part.model.family == PUBLISHED for part in row.with_members()):
+            row.notes = ["rests on published predictions, so its costs are not measured"]
+        elif make != self._merge:
             row.timing = self._timing(row)
         return row
 
@@ -197,9 +202,30 @@ class Planner:
         into[fine.task.labels] = row.task.labels
         need = fine.fits[setup.seed, fold]
         arguments = {"members": [need.key], "into": into.tolist()}
-        recipe = {**arguments, "code": self._code(("benchmarks.engine.combining",), imports=False)}
-        order = Order("benchmarks.engine.combining:merge", self._key(recipe), setup, arguments)
-        job = Job(_title(row.task, setup, fold), order, recipe, row.model.family, (need,), 0.3)
+        return self._own_job("combining:merge", row, setup, fold, arguments, (need,))
+
+    def _restore(self, row: Row, setup: Setup, fold: int) -> Job:
+        if self.weights:
+            raise Unavailable("published predictions hold no model that could predict")
+        options, model = self.options, row.name.partition(":")[2]
+        file = published.find(options.published, row.task, model, row.variant, options.seeds)
+        arguments = {**file, "seed": setup.seed, "fold": fold}
+        return self._own_job("published:restore", row, setup, fold, arguments)
+
+    def _own_job(
+        self,
+        handler: str,
+        row: Row,
+        setup: Setup,
+        fold: int,
+        arguments: dict[str, Any],
+        needs: tuple[Job, ...] = (),
+    ) -> Job:
+        """A short job that runs the harness's code alone."""
+        handler = f"benchmarks.engine.{handler}"
+        recipe = {**arguments, "code": self._code((handler.partition(":")[0],), imports=False)}
+        order = Order(handler, self._key(recipe), setup, arguments)
+        job = Job(_title(row.task, setup, fold), order, recipe, row.model.family, needs, 0.3)
         return self._jobs.setdefault(job.key, job)
 
     def _timing(self, row: Row) -> Job:

@@ -10,6 +10,7 @@ from benchmarks.engine.keys import digest
 from benchmarks.engine.plan import Row
 from benchmarks.engine.store import Store, key_of
 from benchmarks.files import portable
+from benchmarks.registry import PUBLISHED
 from benchmarks.score import metrics
 from benchmarks.score.predictions import Predictions
 
@@ -30,7 +31,10 @@ def outcome(row: Row) -> Outcome | None:
 
 
 def is_timed(row: Row) -> bool:
-    return all(part.timing is None or part.timing.outcome for part in row.with_members())
+    parts = row.with_members()
+    if any(part.model.family == PUBLISHED for part in parts):
+        return False
+    return all(part.timing is None or part.timing.outcome for part in parts)
 
 
 def record(row: Row, result: Outcome, store: Store) -> Record:
@@ -53,6 +57,7 @@ def record(row: Row, result: Outcome, store: Store) -> Record:
 
     parts = row.with_members()
     jobs = [job for part in parts for job in part.fits.values()]
+    seconds = [store[job.key].facts["seconds"] for job in jobs]
     stale = any(job.key != key_of(job.recipe) for job in jobs)
     notes = ["stale: made by an earlier version of its code"] * stale + row.notes
     notes += [note for job in row.fits.values() for note in store[job.key].facts["notes"]]
@@ -61,7 +66,7 @@ def record(row: Row, result: Outcome, store: Store) -> Record:
     name = digest([row.variant, task.fingerprint, [job.key for job in row.fits.values()]])[:10]
     return line | {
         "seeds": len(row.fits) // len(task.folds),
-        "fit_seconds": sum(store[job.key].facts["seconds"] for job in jobs) / len(row.fits),
+        "fit_seconds": None if None in seconds else sum(seconds) / len(row.fits),
         **(_costs(row, store) if is_timed(row) else {}),
         "predictions": f"predictions/{portable(task.name)}/{portable(row.name)}-{name}.parquet",
         "note": "; ".join(dict.fromkeys([*notes, *task.caveats])),

@@ -29,9 +29,11 @@ def plain(text: str, style: str = "") -> Text:
     return Text(_CONTROL.sub(" ", text), style)
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float | None) -> str:
+    if seconds is None or pd.isna(seconds):
+        return "-"
     if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
+        return f"{seconds:.{0 if seconds >= 1 else 1}f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
@@ -90,10 +92,9 @@ class Terminal:
     def finished(self, line: dict[str, Any]) -> None:
         title = f"{line['model']} on {line['task']}"
         if line["status"] == "ok":
-            self.say(
-                f"{title}: accuracy {line['accuracy']:.1%}, macro-F1 {line['f1_macro']:.1%}, "
-                f"fitted in {duration(line['fit_seconds'])}"
-            )
+            scores = f"accuracy {line['accuracy']:.1%}, macro-F1 {line['f1_macro']:.1%}"
+            fit = f", fitted in {duration(line['fit_seconds'])}" if line["fit_seconds"] else ""
+            self.say(f"{title}: {scores}{fit}")
         else:
             self.say(f"{title}: {line['status']}, {line['note']}", "red")
 

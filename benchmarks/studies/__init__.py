@@ -1,0 +1,1 @@
+"""Questions that take several rows to answer: comparing, ablating and reproducing."""

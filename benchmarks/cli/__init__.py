@@ -12,6 +12,9 @@ from benchmarks.errors import InputError, Unavailable, unknown
 COMMANDS = {
     "run": "fit models on a suite or on your own file, and rank them",
     "list": "show the models or the suites",
+    "audit": "find duplicates, leaks and doubtful labels in a suite or your own file",
+    "new": "write the package of a new model family",
+    "check": "test that a family's models behave as the harness expects",
     "compare": "say whether two models really differ",
     "ablate": "measure what each preprocessing step is worth to a model",
     "reproduce": "check a paper's claims, under its protocol and without its leaks",

@@ -69,7 +69,7 @@ class Fit:
     ) -> None:
         self.network, self.texts, self.labels = network, texts, np.asarray(labels, np.int64)
         self.params, self.context, self.hardware, self.team = params, context, hardware, team
-        self.rank, self.processes = (team.process_index, team.num_processes) if team else (0, 1)
+        self.rank, self.processes = (team.process_index, team.num_processes) if team else (0, 1)  # type: ignore[var-annotated]
         self.lengths = np.array([length(text) for text in texts])
         self.class_weights = context.class_weights(self.labels)
         self.schedule = plan(len(texts), params)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -43,7 +44,7 @@ class Paraphraser(Augmenter):
             self.params["batch_size"],
             self.params["rounds"],
         )
-        seen = {" ".join(tokenize(text)) for text in train.texts}
+        seen = set(map(plain, train.texts))
         texts, labels = [], []
         for attempt in range(rounds):
             # Every row of a group is used once before any is used twice.
@@ -56,9 +57,9 @@ class Paraphraser(Augmenter):
             for start in range(0, len(sources), size):
                 batch = sources[start : start + size]
                 written = self.write([prompt(train.texts[row], languages[row]) for row in batch])
-                for row, text in zip(batch, written, strict=True):
-                    text = " ".join(tokenize(text))
-                    if text not in seen and faithful(train.texts[row], text):
+                for row, candidates in zip(batch, written, strict=True):
+                    fresh = (text for text in map(plain, candidates) if text not in seen)
+                    if text := next(filter(partial(faithful, train.texts[row]), fresh), None):
                         seen.add(text)
                         texts.append(text)
                         labels.append(int(train.labels[row]))
@@ -67,8 +68,9 @@ class Paraphraser(Augmenter):
         self.context.note(f"{len(texts)} of {wanted} wanted paraphrases passed the filters")
         return Examples(texts, np.array(labels, dtype=train.labels.dtype))
 
-    def write(self, prompts: list[str]) -> list[str]:
-        limit = self.params["max_tokens"]
+    def write(self, prompts: list[str]) -> list[list[str]]:
+        """Every beam of each prompt, best first: the best is often a mere copy."""
+        limit, beams = self.params["max_tokens"], self.params["beams"]
         inputs = self.tokenizer(
             prompts,
             padding=True,
@@ -80,13 +82,19 @@ class Paraphraser(Augmenter):
         written = self.writer.generate(
             **inputs,
             do_sample=True,
-            num_beams=self.params["beams"],
+            num_beams=beams,
+            num_return_sequences=beams,
             top_p=self.params["top_p"],
             temperature=self.params["temperature"],
             # A much longer text would fail the filters, and one that loops holds up its batch.
             max_new_tokens=min(limit, 2 * inputs["input_ids"].shape[1]),
         )
-        return list(self.tokenizer.batch_decode(written, skip_special_tokens=True))
+        texts = self.tokenizer.batch_decode(written, skip_special_tokens=True)
+        return [texts[start : start + beams] for start in range(0, len(texts), beams)]
+
+
+def plain(text: str) -> str:
+    return " ".join(tokenize(text))
 
 
 def prompt(text: str, language: str) -> str:

@@ -27,7 +27,12 @@ def folder(tmp_path_factory):
 
 @pytest.fixture
 def paraphraser(folder):
-    params = {**family.augmenters[0].params, "checkpoint": folder, "max_tokens": 8}
+    params = {
+        **family.augmenters[0].params,
+        "checkpoint": folder,
+        "max_tokens": 8,
+        "temperature": 99.0,
+    }
     return Paraphraser(params, Context(("kind", "rude"), device="cpu"))
 
 
@@ -37,14 +42,16 @@ def source(prompt):
 
 def test_each_smaller_group_is_filled_from_its_own_rows(paraphraser):
     numbers = count()
-    paraphraser.write = lambda prompts: [f"{source(p).upper()}, {next(numbers)}!" for p in prompts]
+    paraphraser.write = lambda prompts: [
+        [text, f"{text.upper()}, {next(numbers)}!"] for text in map(source, prompts)
+    ]
     new = paraphraser.augment(TRAIN, LANGUAGES)
     assert new.texts == ["أنت غبي جدا 0", "أنت غبي جدا 1", "you are a fool 2", "you are a fool 3"]
     assert new.labels.tolist() == [1, 1, 1, 1]
 
 
 def test_copies_are_dropped_and_the_shortfall_is_noted(paraphraser):
-    paraphraser.write = lambda prompts: [f"{source(prompt)}!" for prompt in prompts]
+    paraphraser.write = lambda prompts: [[f"{source(prompt)}!"] for prompt in prompts]
     assert paraphraser.augment(TRAIN, LANGUAGES).texts == []
     assert paraphraser.context.notes == ["0 of 4 wanted paraphrases passed the filters"]
 
@@ -54,6 +61,8 @@ def test_generation_follows_the_seed(paraphraser, monkeypatch):
     first, second = (paraphraser.augment(TRAIN, LANGUAGES).texts for _ in range(2))
     assert first
     assert first == second
+    paraphraser.context.seed = 1
+    assert paraphraser.augment(TRAIN, LANGUAGES).texts != first
 
 
 @pytest.mark.parametrize(

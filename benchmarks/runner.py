@@ -5,13 +5,14 @@ import pkgutil
 import shlex
 import time
 from collections import defaultdict
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pandas as pd
 
 from benchmarks.data.choose import choose
 from benchmarks.data.prepare import Prepared, Preparer
+from benchmarks.engine import disk
 from benchmarks.engine.job import Job
 from benchmarks.engine.plan import Planner, Row
 from benchmarks.engine.schedule import Executor, work_through
@@ -20,7 +21,7 @@ from benchmarks.errors import InputError, Unavailable, unknown
 from benchmarks.options import RunOptions
 from benchmarks.presets import preset_models
 from benchmarks.registry import Registry
-from benchmarks.report import leaderboard, records
+from benchmarks.report import html, leaderboard, records
 from benchmarks.report.board import Board, Record
 from benchmarks.report.terminal import Terminal
 
@@ -65,7 +66,9 @@ class Run:
         log = self.board.folder / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.log"
         make = pkgutil.resolve_name(_EXECUTORS[self.options.executor])
         executor: Executor = make(self.store.folder, log.resolve())
-        with closing(executor):
+        with disk.explaining(self.options.out), ExitStack() as held, closing(executor):
+            # A plan counts on what it finds stored, so pruning is kept away from here on.
+            held.enter_context(self.store.in_use(create=False))
             planner = Planner(self.options, self.registry, self.store, executor.machine, weights)
             self._plan(planner)
             jobs = planner.jobs(self.rows)
@@ -75,6 +78,8 @@ class Run:
             if self.options.dry_run:
                 return self.board.read()
 
+            held.enter_context(self.store.in_use())
+            executor.open()
             log.parent.mkdir(parents=True, exist_ok=True)
             planner.hand_out(jobs)
             self.board.describe({task.name: _description(task) for task in self.tasks})
@@ -132,6 +137,11 @@ class Run:
                 progress.finish(job)
                 if job.identity and job.outcome and job.outcome.status == "ok":
                     self.store.remember(job.identity, job.recipe)
+                for row in affected[job]:
+                    # A run that shares `out` may have replaced the row, and removed its file.
+                    name = self.lines.get((row.task.name, row.name), {}).get("predictions")
+                    if name and not (self.board.folder / name).exists():
+                        del self.lines[row.task.name, row.name]
                 if lines := self._refresh(affected[job], announce=True):
                     self.board.add(lines)
 
@@ -206,4 +216,5 @@ def run(options: RunOptions) -> tuple[pd.DataFrame, int]:
     if not options.dry_run:
         terminal.leaderboard(board[board["task"].isin([task.name for task in current.suite.tasks])])
         terminal.say(f"\nLeaderboard: {current.board.file}")
+        terminal.say(f"Report: {html.write_report(current.board)}")
     return board, current.exit_status

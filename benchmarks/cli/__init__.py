@@ -18,8 +18,12 @@ COMMANDS = {
     "compare": "say whether two models really differ",
     "ablate": "measure what each preprocessing step is worth to a model",
     "reproduce": "check a paper's claims, under its protocol and without its leaks",
+    "stress": "try a model on HateCheck, identities, disguised spelling and other datasets",
     "export": "write the best model, or one that you name, as a folder of its own",
     "predict": "add an exported model's predictions to a file of any length",
+    "report": "write the HTML report, print a table for a paper, or explain a model",
+    "publish": "merge runs into leaderboards and a static site",
+    "store": "show what the store of finished work holds, and prune it",
 }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks.engine.job import Job, Outcome
 from benchmarks.engine.machine import this_machine
 from benchmarks.engine.pool import Pool
+from benchmarks.engine.schedule import has_room
 
 
 class LocalExecutor:
@@ -15,26 +16,21 @@ class LocalExecutor:
         self.machine = this_machine()
         self._pool = Pool(store, log)
         self._threads = ThreadPoolExecutor(self.machine.cores)
-        self._running: dict[Future[Outcome], tuple[Job, str]] = {}
+        self._running: dict[Future[Outcome], tuple[Job, list[str]]] = {}
+
+    def open(self) -> None:
+        """Workers start when a job needs one."""
 
     def start(self, job: Job, progress: Callable[[Job, float], None]) -> Future[Outcome] | None:
         self._running = {
             future: held for future, held in self._running.items() if not future.done()
         }
-        others = [other for other, _ in self._running.values()]
-        taken = {gpu for _, gpu in self._running.values()}
-        free_gpus = [gpu for gpu in self.machine.gpus if gpu not in taken]
-        together = [job, *others]
-        if others and (
-            any(other.timing for other in together)
-            or sum(other.cpus for other in together) > self.machine.cores
-            or sum(other.memory_gb for other in together) > self.machine.memory_gb
-            or (job.gpu and not free_gpus)
-        ):
+        if not has_room(self.machine, job, [other for other, _ in self._running.values()]):
             return None
-        gpu = free_gpus[0] if job.gpu else ""
-        future = self._threads.submit(self._pool.run, job, gpu, partial(progress, job))
-        self._running[future] = job, gpu
+        taken = {gpu for _, gpus in self._running.values() for gpu in gpus}
+        gpus = [gpu for gpu in self.machine.gpus if gpu not in taken][: job.gpu]
+        future = self._threads.submit(self._pool.run, job, ",".join(gpus), partial(progress, job))
+        self._running[future] = job, gpus
         return future
 
     def close(self) -> None:

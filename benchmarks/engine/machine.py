@@ -34,11 +34,33 @@ def this_machine() -> Machine:
     return Machine(cores, memory_limit() / 1e9, tuple(gpus), hardware)
 
 
-def memory_limit(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """Bytes of memory: the machine's, or the container's if that is less."""
-    files = (cgroup / "memory.max", cgroup / "memory" / "memory.limit_in_bytes")
+def memory_limit(
+    cgroup: Path = Path("/sys/fs/cgroup"), membership: Path = Path("/proc/self/cgroup")
+) -> int:
+    """Bytes of memory: the machine's, or the least that a container or a batch system allows."""
+    lines = membership.read_text().splitlines() if membership.exists() else []
+    own = [
+        Path(path.lstrip("/"))
+        for _, controllers, path in (line.split(":", 2) for line in lines)
+        if controllers in ("", "memory")
+    ]
+    files = [
+        file
+        for path in (Path(), *own)
+        for group in (path, *path.parents)
+        for file in (
+            cgroup / group / "memory.max",
+            cgroup / f"memory/{group}/memory.limit_in_bytes",
+        )
+    ]
     limits = [file.read_text().strip() for file in files if file.is_file()]
     return min([psutil.virtual_memory().total, *map(int, filter(str.isdigit, limits))])
+
+
+def oom_kills(statistics: Path = Path("/proc/vmstat")) -> int:
+    """How many processes the kernel has killed for want of memory. 0 where it doesn't say."""
+    lines = statistics.read_text().splitlines() if statistics.exists() else []
+    return sum(int(line.split()[1]) for line in lines if line.startswith("oom_kill "))
 
 
 @cache

@@ -14,6 +14,8 @@ from typing import Any
 
 import psutil
 
+from benchmarks.engine.machine import oom_kills
+
 # The worker searches for modules where its parent does, whatever the current folder holds.
 _START = """
 import json, pkgutil, sys
@@ -31,6 +33,8 @@ _THREAD_VARIABLES = (
 )
 _FIXED = {"PYTHONHASHSEED": "0", "KERAS_BACKEND": "tensorflow", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 _POLL_SECONDS = 0.1
+_CENSUS_SECONDS = 1.0
+"""How often to look for a worker's children, which means reading every process's status."""
 
 
 class Worker:
@@ -50,25 +54,35 @@ class Worker:
             )
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
+        self._children_bytes, self._counted_at = 0, time.monotonic()
+        # When memory runs out, the kernel should pick a worker and spare the parent.
+        with suppress(OSError):
+            Path(f"/proc/{self._process.pid}/oom_score_adj").write_text("1000")
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
     def memory_gb(self) -> float:
+        """What the worker holds, with the processes that it started."""
         with suppress(psutil.Error):
-            return psutil.Process(self._process.pid).memory_info().rss / 1e9
+            process = psutil.Process(self._process.pid)
+            if time.monotonic() - self._counted_at > _CENSUS_SECONDS:
+                self._counted_at = time.monotonic()
+                self._children_bytes = sum(map(_unshared, process.children(recursive=True)))
+            return (process.memory_info().rss + self._children_bytes) / 1e9
         return 0.0
 
     def ask(
         self,
         request: Any,
         timeout: float = float("inf"),
-        memory_gb: float = float("inf"),
+        memory_gb: float | Callable[[], float] = float("inf"),
         progress: Callable[[float], None] = lambda done: None,
     ) -> dict[str, Any]:
         """The reply, which has a `status`. The time-out runs from the first report of progress."""
-        with suppress(BrokenPipeError):
+        kills = oom_kills()
+        with suppress(BrokenPipeError, ValueError):  # It died, or another thread killed it.
             self._requests.write(json.dumps(request).encode() + b"\n")
             self._requests.flush()
         deadline = float("inf")
@@ -77,7 +91,7 @@ class Worker:
             if select.select([self._replies], [], [], _POLL_SECONDS)[0]:
                 received = os.read(self._replies.fileno(), 1 << 20)
                 if not received:
-                    return self._died()
+                    return self._died(kills)
                 pending += received
                 if b"\n" in received:
                     *lines, pending = pending.split(b"\n")
@@ -87,22 +101,19 @@ class Worker:
                         deadline = min(deadline, time.monotonic() + timeout)
                         progress(message["progress"])
             elif not self.alive:
-                return self._died()
+                return self._died(kills)
             if time.monotonic() > deadline:
                 self.kill()
                 return {"status": "timeout", "cause": f"stopped after {timeout:g} s (timeout=)"}
-            if self.memory_gb() > memory_gb:
+            allowed = memory_gb() if callable(memory_gb) else memory_gb
+            if self.memory_gb() > allowed:
                 self.kill()
-                return {"status": "failed", "cause": f"out of memory: over {memory_gb:.1f} GB"}
+                return {"status": "failed", "cause": f"out of memory: over {allowed:.1f} GB"}
 
     def kill(self) -> None:
         """End the worker and all that it started. Safe to call from any thread, and twice."""
         if self._process.returncode is None:
-            with suppress(psutil.Error):
-                for child in psutil.Process(self._process.pid).children(recursive=True):
-                    with suppress(psutil.Error):
-                        child.kill()
-            self._process.kill()
+            kill_tree(self._process.pid)
             self._process.wait()
         with suppress(OSError):
             self._requests.close()
@@ -111,15 +122,35 @@ class Worker:
         self.kill()
         self._replies.close()
 
-    def _died(self) -> dict[str, Any]:
+    def _died(self, earlier_kills: int) -> dict[str, Any]:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
         self.kill()
         code = self._process.returncode
-        if code == -signal.SIGKILL:
+        if code == -signal.SIGKILL and oom_kills() > earlier_kills:
+            cause = "out of memory: the system killed the worker"
+        elif code == -signal.SIGKILL:
             cause = "the worker was killed, perhaps for running out of memory"
         elif code < 0:
             cause = f"the worker crashed: {signal.strsignal(-code)}"
         else:
             cause = f"the worker exited with status {code}"
         return {"status": "failed", "cause": cause}
+
+
+def kill_tree(leader: int) -> None:
+    """Kill a process group, and those of its leader's descendants that have left it."""
+    with suppress(psutil.Error):
+        for child in psutil.Process(leader).children(recursive=True):
+            with suppress(psutil.Error, ProcessLookupError):
+                if os.getpgid(child.pid) != leader:
+                    child.kill()
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def _unshared(process: psutil.Process) -> int:
+    """A forked child's resident size would count its parent's pages again."""
+    with suppress(psutil.Error):
+        return int(process.memory_full_info().uss)
+    return 0

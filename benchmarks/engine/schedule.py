@@ -1,7 +1,7 @@
 """Working through a graph of jobs, cheapest first."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Protocol
@@ -9,16 +9,34 @@ from typing import Protocol
 from benchmarks.engine.job import Job, Outcome
 from benchmarks.engine.machine import Machine
 
+LOST = "lost"
+"""The status of a job that ended with its machine, through no fault of its own."""
+ATTEMPTS = 3
+
 
 class Executor(Protocol):
     machine: Machine
     """The machine that jobs are sized for."""
+
+    def open(self) -> None:
+        """Get ready for jobs, or raise `InputError`. Nothing is written before this."""
 
     def start(self, job: Job, progress: Callable[[Job, float], None]) -> Future[Outcome] | None:
         """None if the job must wait for a running one. A timing waits for all, and all for it."""
 
     def close(self) -> None:
         """Stop whatever still runs, and leave no process behind."""
+
+
+def has_room(machine: Machine, job: Job, others: Sequence[Job]) -> bool:
+    """Whether the job may join those on the machine. Alone, any job may try."""
+    together = [job, *others]
+    return not others or (
+        not any(each.timing for each in together)
+        and sum(each.cpus for each in together) <= machine.cores
+        and sum(each.memory_gb for each in together) <= machine.memory_gb
+        and sum(each.gpu for each in together) <= len(machine.gpus)
+    )
 
 
 def work_through(
@@ -35,6 +53,7 @@ def work_through(
     fits: list[tuple[float, int]] = []
     timings: list[tuple[float, int]] = []
     running: dict[Future[Outcome], Job] = {}
+    losses: Counter[Job] = Counter()
 
     def enqueue(job: Job) -> None:
         heapq.heappush(timings if job.timing else fits, (job.seconds, position[job]))
@@ -67,4 +86,12 @@ def work_through(
     while running or fits or timings:
         start_from(timings if timings and not running else fits)
         for future in wait(running, return_when=FIRST_COMPLETED).done:
-            yield from settle(running.pop(future), future.result())
+            job, outcome = running.pop(future), future.result()
+            if outcome.status != LOST:
+                yield from settle(job, outcome)
+                continue
+            losses[job] += 1
+            if losses[job] < ATTEMPTS:
+                enqueue(job)
+            else:
+                yield from settle(job, Outcome("failed", f"lost {ATTEMPTS} times: {outcome.cause}"))

@@ -4,19 +4,29 @@ import json
 import os
 import pkgutil
 import select
-import signal
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from benchmarks.engine import disk
 from benchmarks.engine.job import Order, Setup
+from benchmarks.engine.process import kill_tree
 from benchmarks.engine.shift import Shift
 from benchmarks.engine.store import Store
 from benchmarks.errors import Unavailable
 
 Send = Callable[[dict[str, Any]], None]
+# As torch says it on a GPU and on the CPU, then TensorFlow, C++ and the system.
+_OUT_OF_MEMORY = (
+    "OutOfMemoryError",
+    "can't allocate memory",
+    "ResourceExhaustedError",
+    "bad_alloc",
+    "Cannot allocate memory",
+)
 
 
 def serve(handle: Callable[[Any, Send], dict[str, Any]]) -> None:
@@ -28,20 +38,21 @@ def serve(handle: Callable[[Any, Send], dict[str, Any]]) -> None:
     os.dup2(2, 1)
 
     def send(message: dict[str, Any]) -> None:
-        print(json.dumps(message), file=replies, flush=True)
+        replies.write(json.dumps(message) + "\n")  # In one piece: a model's threads report too.
+        replies.flush()
 
     for line in requests:
         try:
             reply = {"status": "ok", **handle(json.loads(line), send)}
         except Unavailable as error:
             reply = {"status": "skipped", "cause": str(error)}
-        except MemoryError:
-            reply = {"status": "failed", "cause": "out of memory"}
-        except Exception as error:
-            traceback.print_exc()
-            cause = " ".join(f"{type(error).__name__}: {error}".split())
-            reply = {"status": "failed", "cause": cause[:400]}
-        sys.stdout.flush()
+        except (Exception, SystemExit) as error:
+            with suppress(OSError):  # The log may be on a full disk.
+                traceback.print_exc()
+            reply = {"status": "failed", "cause": _cause(error)}
+            reply |= {"disk_full": True} if disk.says_full(error) else {}
+        with suppress(OSError):
+            sys.stdout.flush()
         send(reply)
 
 
@@ -60,14 +71,23 @@ def carry_out(request: dict[str, Any], send: Send) -> dict[str, Any]:
     return {}
 
 
+def _cause(error: BaseException) -> str:
+    text = " ".join(f"{type(error).__name__}: {error}".split())[:400].removesuffix(":")
+    starved = isinstance(error, MemoryError) or any(sign in text for sign in _OUT_OF_MEMORY)
+    return f"out of memory ({text})" if starved else text
+
+
 def _end_with_parent() -> None:
-    """Fork a watcher that kills this process group when the parent's end of the pipe closes.
+    """Fork a watcher that kills this process tree when the parent's end of the pipe closes.
 
     A thread would not do: a model that hangs in compiled code may hold the interpreter's lock.
     """
     if os.fork() == 0:
-        os.close(1)
-        hang_up = select.poll()
-        hang_up.register(0, select.POLLHUP)
-        hang_up.poll()
-        os.killpg(0, signal.SIGKILL)
+        try:
+            os.close(1)
+            hang_up = select.poll()
+            hang_up.register(0, select.POLLHUP)
+            hang_up.poll()
+            kill_tree(os.getpgrp())
+        finally:
+            os._exit(1)

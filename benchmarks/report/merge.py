@@ -1,0 +1,98 @@
+"""One suite's results from several folders as one board, with nothing private left in it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from shutil import copyfile
+
+import pandas as pd
+
+from benchmarks.engine import keys
+from benchmarks.errors import InputError
+from benchmarks.files import portable, replacing
+from benchmarks.report import leaderboard
+from benchmarks.report.board import Board, Record
+
+_STALE = "stale: made by an earlier version of its code"
+_FOLDER_NAME = r"""[^\s/\\:'",;+]+(?: [^\s/\\:'",;+]+){0,2}"""
+_FOLDERS = re.compile(rf"(?<![\w./\\<])(?:~|[A-Za-z]:(?=\\))?(?:[/\\]{_FOLDER_NAME})+[/\\]")
+
+
+def without_paths(text: str) -> str:
+    """The text with each absolute path cut down to its last part."""
+    return _FOLDERS.sub(".../", text)
+
+
+def merge(sources: Sequence[Board], merged: Board) -> None:
+    """Fill the empty folder of `merged`. Ranks and ties are worked out afresh."""
+    chosen: dict[tuple[str, ...], tuple[Record, Board]] = {}
+    data: dict[str, tuple[str, Board]] = {}
+    tasks: dict[str, Record] = {}
+    for source in sources:
+        rows, described = source.read().to_dict("records"), source.tasks()
+        public = {identity(row): row for row in map(_public, rows)}
+        if len(public) < len(rows):
+            raise InputError(f"{source.file} has models that only their folders' paths tell apart.")
+        for key, row in public.items():
+            if fingerprint := row["data_fingerprint"]:
+                first, where = data.setdefault(task := row["task"], (fingerprint, source))
+                if first != fingerprint:
+                    raise InputError(
+                        f"{task} has different data in {where.folder} (fingerprint {first}) and "
+                        f"{source.folder} ({fingerprint}), so their rows can't share a board."
+                    )
+                tasks |= {task: described[task]} if task in described else {}
+            if row["status"] == "ok" or key not in chosen or chosen[key][0]["status"] != "ok":
+                chosen[key] = row, source
+        _copy_tables(source, merged, [row["model"] for row in rows])
+
+    merged.folder.mkdir(parents=True, exist_ok=True)
+    merged.describe(tasks)
+    merged.add(_carried(row, source, merged) for row, source in chosen.values())
+
+
+def identity(row: Record) -> tuple[str, ...]:
+    return tuple(row[name] for name in leaderboard.IDENTITY)
+
+
+def _public(row: Record) -> Record:
+    row = row | {name: without_paths(row[name]) for name in ("model", "variant", "note", "command")}
+    if row["status"] == "failed":
+        # An error's message may quote the comment on which the model broke.
+        row["note"] = "the cause is in the run's own leaderboard"
+    return row
+
+
+def _carried(row: Record, source: Board, merged: Board) -> Record:
+    """The row, once its predictions have been checked and copied."""
+    if row["status"] != "ok":
+        return row
+    stored = source.predictions(row["predictions"])
+    if row["stale"] is not True and _code_changed(stored.about.get("code", {})):
+        row = row | {"stale": True, "note": "; ".join(filter(None, [_STALE, row["note"]]))}
+    # The file is named after the model, whose name may have held a path.
+    digest = portable(Path(row["predictions"]).stem.rpartition("-")[2])
+    name = f"predictions/{portable(row['task'])}/{portable(row['model'])}-{digest}.parquet"
+    with replacing(merged.folder / name) as file:
+        copyfile(source.folder / row["predictions"], file)
+    return row | {"predictions": name}
+
+
+def _code_changed(digests: dict[str, str]) -> bool:
+    """Whether the project's own modules differ from a fit's. A plugin's may not be to hand."""
+    own = {file: v for file, v in digests.items() if file.startswith(("benchmarks/", "families/"))}
+    modules = [file.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for file in own]
+    return keys.code(modules, imports=False) != own
+
+
+def _copy_tables(source: Board, merged: Board, models: Sequence[str]) -> None:
+    for path in sorted(source.folder.glob("tables/[!.]*.csv")):
+        try:
+            cells = pd.read_csv(path, header=None, dtype=str, keep_default_na=False)
+        except ValueError as error:
+            raise InputError(f"{path} is damaged ({error}). Move it away.") from error
+        name = path.name
+        for model in models:
+            name = name.replace(portable(model), portable(without_paths(model)))
+        with replacing(merged.folder / "tables" / name) as file:
+            cells.map(without_paths).to_csv(file, header=False, index=False, lineterminator="\n")

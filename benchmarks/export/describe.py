@@ -1,6 +1,5 @@
 """What an export says of itself: its manifest and its model card, free of this machine's paths."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -137,9 +136,12 @@ def _escaped(text: str) -> str:
 
 def _is_path(value: Any) -> bool:
     """A hub's id has a slash too, but doesn't exist here."""
-    if not isinstance(value, str) or "/" not in value.strip("/") and not value.startswith("/"):
+    if not (isinstance(value, str) and "/" in value and value.strip("/.")):
         return False
-    return bool(value.strip("/.")) and os.path.exists(os.path.expanduser(value))  # noqa: PTH110, PTH111
+    try:
+        return Path(value).expanduser().exists()
+    except (OSError, RuntimeError):
+        return False
 
 
 def _path_hider(parts: Sequence[Part]) -> Callable[[Any], Any]:

@@ -1,4 +1,4 @@
-"""The `export` command: choose a row, fit it if need be, and write a folder that is known to work."""
+"""The `export` command: choose a row, fit it if need be, and write a folder that works."""
 
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from benchmarks.export.parts import parts_of
 from benchmarks.export.predictor import ModelFailed
 from benchmarks.export.threshold import operating_point
 from benchmarks.options import RunOptions, UserPath
+from benchmarks.registry import PUBLISHED
 from benchmarks.report.board import Record
 from benchmarks.report.terminal import Terminal
 from benchmarks.runner import Run
@@ -97,7 +98,9 @@ def _candidates(run: Run, given: dict[str, Any]) -> pd.DataFrame | None:
 
     def usable(board: pd.DataFrame) -> pd.DataFrame:
         same_data = (board["task"] == task.name) & (board["data_fingerprint"] == task.fingerprint)
-        return board[same_data & (board["status"] == "ok") & (board["protocol"] == "clean")]
+        scored = (board["status"] == "ok") & (board["protocol"] == "clean")
+        # Published predictions come without the model that made them.
+        return board[same_data & scored & ~board["model"].str.contains(f"{PUBLISHED}:")]
 
     rows = usable(run.board.read())
     if len(rows) and given.keys().isdisjoint({"models", "preset", *choice.FIT_OPTIONS}):

@@ -88,7 +88,7 @@ def write(folder: Path, manifest: Manifest, parts: Sequence[Part], card: str) ->
 
 
 def seal(folder: Path) -> None:
-    """List the checksums, as `sha256sum` does. The card has none, since it is there to be edited."""
+    """List the checksums, as `sha256sum` does. The card has none, so that it can be edited."""
     lines = [f"{checksum}  {name}\n" for name, checksum in _checksums(folder).items()]
     (folder / CHECKSUMS).write_bytes("".join(lines).encode())
 

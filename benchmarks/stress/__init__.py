@@ -1,0 +1,1 @@
+"""How a fitted model fares on texts unlike its test rows."""

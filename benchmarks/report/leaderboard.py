@@ -55,7 +55,6 @@ def read(path: Path) -> pd.DataFrame:
             dtype=dict.fromkeys(_TEXT, str) | _TYPES,
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         )
         if (frame["format_version"] > FORMAT_VERSION).any():
             raise InputError(f"{path} was written by a newer bullybench. Upgrade to read it.")

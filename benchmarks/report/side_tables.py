@@ -19,7 +19,7 @@ def write(folder: Path, kind: str, name: str, frame: pd.DataFrame) -> Path:
 
 
 def read(path: Path) -> pd.DataFrame:
-    frame = pd.read_csv(path, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    frame = pd.read_csv(path, keep_default_na=False, na_values=[""])
     frame = frame.drop(columns="format_version", errors="ignore")
     return frame.map(lambda cell: from_cell(cell) if isinstance(cell, str) else cell)
 

@@ -24,15 +24,14 @@ class Pretrained:
 
 BN, EN, AR = ("bn",), ("en",), ("ar",)
 FP32 = {"precision": "fp32"}
-# For a CPU, more passes through few layers, with fast-moving embeddings, buy more than depth does.
+# A CPU can afford two passes, so the embeddings and the head must move fast.
 MINILM = {
-    "layers": 4,
-    "epochs": 5,
-    "token_dropout": 0.2,
+    "epochs": 2,
+    "token_dropout": 0.1,
     "label_smoothing": 0.05,
     "pooling": "mean",
     "max_tokens": 96,
-    "learning_rate": 2e-4,
+    "learning_rate": 1.5e-4,
     "head_learning_rate": 1e-3,
     "embedding_learning_rate": 1e-3,
 }

@@ -61,8 +61,10 @@ class Encoder(nn.Module):
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         if not texts:
             return []
+        cut = self.max_tokens * CHARACTERS_PER_TOKEN
         rows = self.tokenizer(
-            [text[: self.max_tokens * CHARACTERS_PER_TOKEN] for text in texts],
+            # Half of a surrogate pair, as in a tweet cut short, is no text to the tokenizer.
+            [text[:cut].encode(errors="replace").decode() for text in texts],
             truncation=True,
             max_length=self.max_tokens,
             split_special_tokens=True,

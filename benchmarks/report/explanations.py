@@ -76,10 +76,12 @@ def explain(options: RunOptions, kinds: Collection[str], sentence: str | None) -
 
 
 def top_terms(predict: Predict, classes: Sequence[str], texts: Sequence[str]) -> Ranked:
-    """Among the commonest words, those that alone raise each class's probability the most."""
+    """Among the commonest words, those that alone raise each class's log-odds the most."""
     terms = [term for term, _ in _frequencies(texts).most_common(CANDIDATE_TERMS)]
-    said = predict(["", *terms])
-    return _highest(classes, dict(zip(terms, said[1:] - said[0], strict=True)))
+    said = np.maximum(predict(["", *terms]), 1e-12).astype(float)
+    # Probabilities won't do: every telling word takes its class close to 1.
+    odds = np.log(said / (said.sum(axis=1, keepdims=True) - said))
+    return _highest(classes, dict(zip(terms, odds[1:] - odds[0], strict=True)))
 
 
 def shap_values(predict: Predict, words: Sequence[str]) -> Array:

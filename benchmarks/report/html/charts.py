@@ -22,7 +22,8 @@ _COSTS = ("texts_per_second", "size_mb")
 
 def charts(contest: Contest, board: Board) -> Record:
     """Rows whose predictions are gone keep their place on the cost charts only."""
-    models, scores, classes, hidden = [], [], [], 0
+    classes: list[str] = []
+    models, scores, hidden = [], [], 0
     for row in contest.scored:
         with suppress(InputError):
             stored = board.predictions(row["predictions"])

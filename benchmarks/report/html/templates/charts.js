@@ -24,7 +24,7 @@ const heatmap = (more) => ({
   type: "heatmap", showscale: false, xgap: 2, ygap: 2, hoverinfo: "text", texttemplate: "%{text}", textfont: { color: style("--ink"), size: 11 }, ...more,
 });
 
-function costs(points, title, side) {
+function costs(points, title) {
   if (!points.length) return null;
   const best = points.filter((point) => point.frontier).sort((a, b) => a.x - b.x);
   const families = [...new Set([...FAMILIES, ...points.map((point) => point.family)])];
@@ -38,14 +38,15 @@ function costs(points, title, side) {
     };
   });
   const line = { ...xy(best), mode: "lines", hoverinfo: "skip", showlegend: false, line: { color: style("--muted"), width: 1.5 } };
-  const top = best.reduce((a, b) => (b.y > a.y ? b : a));
-  const annotations = [{ x: Math.log10(top.x), y: top.y, text: label(top.name, 36), showarrow: false, xanchor: side, yshift: 16, font: { color: style("--ink") } }];
   const logs = points.map((point) => Math.log10(point.x));
   const range = [Math.min(...logs) - 0.25, Math.max(...logs) + 0.25];
   const steps = range[1] - range[0] > 2 ? [1] : [1, 2, 5];
   const tickvals = Array.from({ length: 18 }, (_, power) => steps.map((step) => step * 10 ** (power - 7))).flat();
   const ticktext = tickvals.map(new Intl.NumberFormat("en", { notation: "compact" }).format);
   const xaxis = axis(`${title} (log scale)`, { type: "log", range, tickvals, ticktext });
+  const top = best.reduce((a, b) => (b.y > a.y ? b : a));
+  const xanchor = Math.log10(top.x) < (range[0] + range[1]) / 2 ? "left" : "right";
+  const annotations = [{ x: Math.log10(top.x), y: top.y, text: label(top.name, 28), showarrow: false, xanchor, yshift: 16, font: { color: style("--ink") } }];
   return [[line, ...dots], { xaxis, yaxis: axis("macro-F1"), annotations, showlegend: true }];
 }
 
@@ -59,8 +60,8 @@ function curves(data, model, kind) {
 
 // Each returns Plotly's traces and layout, or null if there is nothing to draw.
 const OVERVIEW = {
-  speed: (data) => costs(data.costs.texts_per_second, "texts/s", "left"),
-  size: (data) => costs(data.costs.size_mb, "MB", "right"),
+  speed: (data) => costs(data.costs.texts_per_second, "texts/s"),
+  size: (data) => costs(data.costs.size_mb, "MB"),
   pairs(data, _, room) {
     const all = data.models.map((model) => model.name);
     const cells = (cell) => all.map((_, a) => all.map((_, b) => cell(a, b, 100 * (data.f1[a] - data.f1[b]), data.p_values[a][b])));

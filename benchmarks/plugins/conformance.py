@@ -141,6 +141,8 @@ class Trial:
 
 
 def handle(request: dict[str, Any], send: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
+    # On so small a task, threads that spin while they wait only slow a busy machine down.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     if request["offline"]:
         os.environ["HF_HUB_OFFLINE"] = "1"
     send({"progress": "import"})

@@ -13,6 +13,9 @@ from benchmarks.files import portable, replacing
 from benchmarks.report import leaderboard
 from benchmarks.report.board import Board, Record
 
+TABLES = "tables/[!.]*.csv"
+# An error's message may quote the comment on which the model broke.
+_WITHHELD = "the cause is in the run's own results"
 _STALE = "stale: made by an earlier version of its code"
 _FOLDER_NAME = r"""[^\s/\\:'",;+]+(?: [^\s/\\:'",;+]+){0,2}"""
 _FOLDERS = re.compile(rf"(?<![\w./\\<])(?:~|[A-Za-z]:(?=\\))?(?:[/\\]{_FOLDER_NAME})+[/\\]")
@@ -44,7 +47,7 @@ def merge(sources: Sequence[Board], merged: Board) -> None:
                 tasks |= {task: described[task]} if task in described else {}
             if row["status"] == "ok" or key not in chosen or chosen[key][0]["status"] != "ok":
                 chosen[key] = row, source
-        _copy_tables(source, merged, [row["model"] for row in rows])
+        _add_tables(source, merged, [row["model"] for row in rows])
 
     merged.folder.mkdir(parents=True, exist_ok=True)
     merged.describe(tasks)
@@ -58,8 +61,7 @@ def identity(row: Record) -> tuple[str, ...]:
 def _public(row: Record) -> Record:
     row = row | {name: without_paths(row[name]) for name in ("model", "variant", "note", "command")}
     if row["status"] == "failed":
-        # An error's message may quote the comment on which the model broke.
-        row["note"] = "the cause is in the run's own leaderboard"
+        row["note"] = _WITHHELD
     return row
 
 
@@ -85,14 +87,36 @@ def _code_changed(digests: dict[str, str]) -> bool:
     return keys.code(modules, imports=False) != own
 
 
-def _copy_tables(source: Board, merged: Board, models: Sequence[str]) -> None:
-    for path in sorted(source.folder.glob("tables/[!.]*.csv")):
-        try:
-            cells = pd.read_csv(path, header=None, dtype=str, keep_default_na=False)
-        except ValueError as error:
-            raise InputError(f"{path} is damaged ({error}). Move it away.") from error
+def _add_tables(source: Board, merged: Board, models: Sequence[str]) -> None:
+    """A model's lines replace its earlier ones, unless only those have a result."""
+    for path in sorted(source.folder.glob(TABLES)):
+        lines = read_table(path).map(without_paths)
+        if {"status", "note"} <= set(lines):
+            lines.loc[lines["status"] == "failed", "note"] = _WITHHELD
         name = path.name
         for model in models:
             name = name.replace(portable(model), portable(without_paths(model)))
-        with replacing(merged.folder / "tables" / name) as file:
-            cells.map(without_paths).to_csv(file, header=False, index=False, lineterminator="\n")
+        if (target := merged.folder / "tables" / name).exists():
+            old = read_table(target)
+            lines = lines[~subjects(lines).isin(results(old) - results(lines))]
+            lines = pd.concat([old[~subjects(old).isin(set(subjects(lines)))], lines])
+        with replacing(target) as file:
+            lines.to_csv(file, index=False, lineterminator="\n")
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """A side table with its cells as written."""
+    try:
+        return pd.read_csv(path, dtype=str, keep_default_na=False)
+    except ValueError as error:
+        raise InputError(f"{path} is damaged ({error}). Move it away.") from error
+
+
+def subjects(lines: pd.DataFrame) -> pd.Series:
+    """The task and model that each line of a side table is about, as far as it says."""
+    named = lines.reindex(columns=list(leaderboard.IDENTITY), fill_value="").to_numpy()
+    return pd.Series([" ".join(filter(None, line)) for line in named], lines.index, str)
+
+
+def results(lines: pd.DataFrame) -> set[str]:
+    return set(subjects(lines[lines["status"] == "ok"] if "status" in lines else lines))

@@ -19,14 +19,13 @@ from benchmarks.files import replacing
 from benchmarks.options import Many, Options, UserPath
 from benchmarks.report import html, leaderboard
 from benchmarks.report.board import Board, Record
-from benchmarks.report.merge import identity, merge
+from benchmarks.report.merge import TABLES, identity, merge, read_table, results
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
-_TABLES = "tables/*.csv"
 # In the order of writing: the manifest marks a folder as published, and a leaderboard names only
 # predictions that are there.
-_FILES = (MANIFEST, "predictions/*/*.parquet", _TABLES, "tasks.json", leaderboard.FILE, html.REPORT)
+_FILES = (MANIFEST, "predictions/*/*.parquet", TABLES, "tasks.json", leaderboard.FILE, html.REPORT)
 
 
 class PublishOptions(Options):
@@ -126,7 +125,10 @@ def _check_nothing_lost(old: Board, new: Board) -> None:
         same = ("status", "data_fingerprint") if row["status"] == "ok" else ()
         if not (heir := rows.get(identity(row))) or any(heir[name] != row[name] for name in same):
             lost.append(_title(row))
-    lost += sorted(set(_names(old.folder, _TABLES)) - set(_names(new.folder, _TABLES)))
+    for name in _names(old.folder, TABLES):
+        kept = results(read_table(new.folder / name)) if (new.folder / name).exists() else None
+        if kept is None or results(read_table(old.folder / name)) - kept:
+            lost.append(f"lines of {name}")
     if lost:
         raise InputError(
             f"{old.folder} would lose {_listed(lost)}. To keep what is published, put "

@@ -107,6 +107,23 @@ def test_losing_a_row_needs_consent(tmp_path, refused):
     assert len(list(tmp_path.glob("site/s/predictions/*/*"))) == 1
 
 
+def test_tables_merge_by_model_and_lose_no_line(tmp_path, refused):
+    tables = {
+        "one": [("a", "ok", "old"), ("b", "ok", "kept"), ("c", "ok", "kept")],
+        "two": [("a", "ok", "new"), ("c", "skipped", ""), ("d", "failed", "KeyError: 'word'")],
+    }
+    for run, lines in tables.items():
+        folder = make_board(tmp_path / run / "s", {"a": 1}).folder
+        table = pd.DataFrame(lines, columns=["model", "status", "note"])
+        side_tables.write(folder, "stress", "x", table)
+    publish("from=one to=site")
+    refused("from=two to=site", "lines of tables/stress-x.csv")
+    publish("from=site,two to=site")
+    notes = pd.read_csv(tmp_path / "site/s/tables/stress-x.csv", index_col="model")["note"]
+    assert notes[["a", "b", "c"]].tolist() == ["new", "kept", "kept"]
+    assert "word" not in notes["d"]
+
+
 def test_only_published_files_are_replaced(tmp_path, refused):
     make_board(tmp_path / "results/local/local", {"a": 1})
     refused("", "was not written by `publish`")

@@ -63,11 +63,8 @@ class Predictor:
             if not isinstance(text, str):
                 raise InputError(f"Text {at} is a {type(text).__name__}, not a string.")
         probabilities = np.empty((len(texts), len(self.classes)), np.float32)
-        with self._lock:
-            if not self._workers:
-                self._start()
-            for at in range(0, len(texts), BATCH):
-                probabilities[at : at + BATCH] = self._batch(texts[at : at + BATCH])
+        for at in range(0, len(texts), BATCH):
+            probabilities[at : at + BATCH] = self.outputs(texts[at : at + BATCH])[-1].probabilities
         return probabilities
 
     def predict(self, texts: Iterable[str]) -> list[str]:
@@ -80,6 +77,20 @@ class Predictor:
             column = self.classes.index(self.threshold.positive)
             scores[:, column] = np.where(scores[:, column] >= self.threshold.value, 2, -1)
         return [self.classes[best] for best in scores.argmax(axis=1).tolist()]
+
+    def outputs(self, texts: list[str]) -> list[Outputs]:
+        """What each part says of one batch. The last is the whole model."""
+        said: list[Outputs] = []
+        for at, part in enumerate(self._parts):
+            classes = len(part.setup.classes)
+            unused = Outputs(np.broadcast_to(1 / classes, (len(texts), classes)))
+            members = [unused if member is None else said[member] for member in part.members]
+            if part.into:
+                said.append(Outputs(merged(members[0].probabilities, list(part.into))))
+            else:
+                reply = self._ask(at, input=list(map(pack, members)) or texts)
+                said.append(unpack(reply["outputs"], classes))
+        return said
 
     def close(self) -> None:
         """End the workers. A later prediction starts new ones."""
@@ -104,29 +115,19 @@ class Predictor:
                 at, setup=setup, weights=str(part.weights), combines=combines, threads=threads
             )
 
-    def _batch(self, texts: list[str]) -> Array:
-        said: list[Outputs] = []
-        for at, part in enumerate(self._parts):
-            classes = len(part.setup.classes)
-            unused = Outputs(np.broadcast_to(1 / classes, (len(texts), classes)))
-            members = [unused if member is None else said[member] for member in part.members]
-            if part.into:
-                said.append(Outputs(merged(members[0].probabilities, part.into)))
-            else:
-                reply = self._ask(at, input=list(map(pack, members)) or texts)
-                said.append(unpack(reply["outputs"], classes))
-        return said[-1].probabilities
-
     def _ask(self, at: int, **request: Any) -> dict[str, Any]:
         part = self._parts[at]
-        try:
-            reply = self._workers[_home(part)].ask({"part": at, **request})
-            if reply["status"] != "ok":
-                raise ModelFailed(f"{part.setup.model} failed: {reply['cause']}")
-        except BaseException:
-            # After an interruption, the late reply would be taken for the next question's.
-            self.close()
-            raise
+        with self._lock:
+            if not self._workers:
+                self._start()
+            try:
+                reply = self._workers[_home(part)].ask({"part": at, **request})
+                if reply["status"] != "ok":
+                    raise ModelFailed(f"{part.setup.model} failed: {reply['cause']}")
+            except BaseException:
+                # After an interruption, the late reply would be taken for the next question's.
+                self.close()
+                raise
         return reply
 
 

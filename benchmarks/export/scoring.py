@@ -32,7 +32,7 @@ def predict(options: PredictOptions, terminal: Terminal) -> None:
     start = time.perf_counter()
     write = writer_for(options.to)
     _check_target(options)
-    log = _Log(options.data.name, strict=True)
+    log = _Log(options.data.name, strict=True, header=options.header)
     chunks = read_chunks(options.data, options.header, options.sheet, options.encoding, log)
     first = next(chunks)
     column = find_column(options.text, first) if options.text else infer_text(first)
@@ -92,14 +92,15 @@ def _making_way(names: Sequence[str], added: Sequence[str]) -> list[str]:
 class _Log(Log):
     """In a file of one column, a blank line between the texts is a row whose text is empty."""
 
+    header: bool = True
     keep_blanks: bool = True
     _blanks: list[int] = field(default_factory=list)
     _above: int = 0
-    """How many blank lines open the file."""
+    """How many blank lines come before the header."""
 
     def add(self, event: str, lines: Iterable[int]) -> None:
         lines = list(lines)
-        if event == "blank" and lines == [self._above + 1]:
+        if event == "blank" and self.header and lines == [self._above + 1]:
             self._above += 1
         elif event == "blank" and self.keep_blanks:
             self._blanks += lines

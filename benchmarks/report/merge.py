@@ -94,8 +94,9 @@ def _add_tables(source: Board, merged: Board, models: Sequence[str]) -> None:
         if {"status", "note"} <= set(lines):
             lines.loc[lines["status"] == "failed", "note"] = _WITHHELD
         name = path.name
-        for model in models:
-            name = name.replace(portable(model), portable(without_paths(model)))
+        # A table named after a model may hold only the start of its path, and ends in a digest.
+        if any(without_paths(model) != model and portable(model)[:8] in name for model in models):
+            name = f"{name.partition('-')[0]}-{name.rpartition('-')[2]}"
         if (target := merged.folder / "tables" / name).exists():
             old = read_table(target)
             lines = lines[~subjects(lines).isin(results(old) - results(lines))]

@@ -134,7 +134,7 @@ def test_only_published_files_are_replaced(tmp_path, refused):
 
 
 def test_no_path_and_no_error_message_is_published(tmp_path):
-    folder, model = tmp_path / "run/s", "hf:/home/jane/tuned"
+    folder, model = tmp_path / "run/s", f"hf:/home/jane/{'deep/' * 12}tuned"
     make_board(folder, {model: 1}, command=f"bullybench run models={model}")
     make_board(folder, {"a": 1}, status="failed", predictions="", note="KeyError: 'jane is'")
     make_board(folder, {"b": 1}, status="skipped", predictions="", note="Put it in /home/jane/d.")

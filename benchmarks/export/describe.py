@@ -62,7 +62,7 @@ def manifest_of(
     return Manifest(
         model=saved[-1].model,
         classes=saved[-1].classes,
-        threshold=point and point.threshold,
+        threshold=point.threshold if point else None,
         parts=saved,
         about=about,
     )

@@ -62,8 +62,12 @@ def export(options: ExportOptions, terminal: Terminal) -> None:
     if (made := run.lines[row.task.name, row.name])["status"] != "ok":
         raise ModelFailed(f"{row.name} can't be exported: {made['status']}, {made['note']}")
     lines = board[board["predictions"] == made["predictions"]]
-    # The row may have just been timed anew, on this machine.
-    _write(options, run, row, choice.best(lines, options.max_latency_ms))
+    limit = options.max_latency_ms
+    if limit and not options.model and lines["latency_p50_ms"].max() > limit:
+        terminal.say(f"Timed anew on this machine, {row.name} is too slow. Choosing again.")
+        export(options, terminal)
+    else:
+        _write(options, run, row, choice.best(lines, limit))
 
 
 def _check(options: ExportOptions) -> None:

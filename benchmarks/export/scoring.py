@@ -1,18 +1,21 @@
 """The `predict` command: an export's answers for every row of a file, one chunk at a time."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
 
 import pandas as pd
 import pyarrow as pa
 
+from benchmarks.api import Array
 from benchmarks.data.columns import find_column, infer_text
 from benchmarks.data.log import Log
 from benchmarks.data.table import read_chunks
 from benchmarks.errors import InputError
 from benchmarks.export.folder import LoadOptions, load
+from benchmarks.export.predictor import Predictor
 from benchmarks.export.writers import writer_for
 from benchmarks.files import replacing
 from benchmarks.options import UserPath
@@ -30,7 +33,7 @@ class PredictOptions(LoadOptions):
 
 def predict(options: PredictOptions, terminal: Terminal) -> None:
     start = time.perf_counter()
-    write = writer_for(options.to)
+    writer = writer_for(options.to)
     _check_target(options)
     log = _Log(options.data.name, strict=True, header=options.header)
     chunks = read_chunks(options.data, options.header, options.sheet, options.encoding, log)
@@ -38,32 +41,56 @@ def predict(options: PredictOptions, terminal: Terminal) -> None:
     column = find_column(options.text, first) if options.text else infer_text(first)
     terminal.say(f"Texts are in the column {column!r}.")
     log.keep_blanks = first.shape[1] == 1
-    rows = 0
 
-    with load(options) as predictor, terminal.console.status("Predicting") as status:
+    with load(options) as predictor, replacing(options.to.resolve()) as file:
         added = ["prediction", *(f"p_{name}" for name in predictor.classes)]
         kept = _making_way(list(first), added)
         for old, new in zip(first, kept, strict=True):
             if old != new:
                 terminal.say(f"The input's column {old!r} is kept as {new!r}.")
+        strings = dict.fromkeys([*kept, added[0]], pa.string())
+        schema = pa.schema(strings | dict.fromkeys(added[1:], pa.float32()))
 
-        def scored() -> Iterator[pa.Table]:
-            nonlocal rows
-            for chunk in map(log.restore, chain([first], chunks)):
-                probabilities = predictor.predict_proba(chunk[column].tolist())
-                cells = [pa.array(values, pa.string()) for _, values in chunk.items()]
-                answers = [predictor.decide(probabilities), *probabilities.T]
-                yield pa.table([*cells, *answers], [*kept, *added])
-                rows += len(chunk)
+        def keep(chunk: pd.DataFrame, probabilities: Array) -> None:
+            cells = [pa.array(values, pa.string()) for _, values in chunk.items()]
+            answers = [predictor.decide(probabilities), *probabilities.T]
+            write(pa.table([*cells, *answers], schema=schema))
+
+        with writer(file, schema) as write, terminal.console.status("Predicting") as status:
+            restored = map(log.restore, chain([first], chunks))
+            for rows in _stream(restored, column, predictor, keep):
                 status.update(f"{rows:,} rows")
-
-        with replacing(options.to.resolve()) as file:
-            write(scored(), file)
     for note in log.notes():
         terminal.say(note)
     if threshold := predictor.threshold:
         terminal.say(f"{threshold.positive!r} is predicted from {threshold.value:.6g} up.")
     terminal.say(f"Wrote {rows:,} rows to {options.to} in {duration(time.perf_counter() - start)}.")
+
+
+def _stream(
+    chunks: Iterator[pd.DataFrame],
+    column: str,
+    predictor: Predictor,
+    keep: Callable[[pd.DataFrame, Array], None],
+) -> Iterator[int]:
+    """The rows done so far. A thread writes one chunk and reads another while the model works."""
+
+    def read() -> tuple[pd.DataFrame, list[str]] | None:
+        chunk = next(chunks, None)
+        return None if chunk is None else (chunk, chunk[column].tolist())
+
+    rows = 0
+    with ThreadPoolExecutor(1) as thread:
+        reading, writing = thread.submit(read), thread.submit(lambda: None)
+        while ready := reading.result():
+            chunk, texts = ready
+            reading = thread.submit(read)
+            probabilities = predictor.predict_proba(texts)
+            writing.result()
+            writing = thread.submit(keep, chunk, probabilities)
+            rows += len(chunk)
+            yield rows
+        writing.result()
 
 
 def _check_target(options: PredictOptions) -> None:

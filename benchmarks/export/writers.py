@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,7 +13,8 @@ import pyarrow.parquet
 from benchmarks.errors import InputError
 from benchmarks.files import to_cell
 
-Writer = Callable[[Iterator[pa.Table], Path], None]
+Write = Callable[[pa.Table], None]
+Writer = Callable[[Path, pa.Schema], AbstractContextManager[Write]]
 
 
 def writer_for(path: Path) -> Writer:
@@ -22,33 +23,33 @@ def writer_for(path: Path) -> Writer:
     return _WRITERS[path.suffix.lower()]
 
 
-def _delimited(separator: str, tables: Iterator[pa.Table], path: Path) -> None:
+@contextmanager
+def _delimited(separator: str, path: Path, schema: pa.Schema) -> Iterator[Write]:
     # Arrow quotes every string, so no text spills into a cell of its own, to be run there.
-    with path.open("wb") as file:
-        for number, table in enumerate(tables):
-            options = pa.csv.WriteOptions(include_header=not number, delimiter=separator)
-            columns = [
-                pa.array(map(to_cell, column.to_pylist()), pa.string())
-                if not pa.types.is_floating(column.type)
-                else column
-                for column in table.columns
-            ]
-            pa.csv.write_csv(
-                pa.table(columns, list(map(to_cell, table.column_names))), file, options
-            )
+    options = pa.csv.WriteOptions(delimiter=separator)
+    safe = pa.schema(field.with_name(to_cell(field.name)) for field in schema)
+    with pa.csv.CSVWriter(str(path), safe, write_options=options) as writer:
+        yield lambda table: writer.write(pa.table(list(map(_cells, table.columns)), schema=safe))
 
 
-def _json_lines(tables: Iterator[pa.Table], path: Path) -> None:
+def _cells(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    if column.type != pa.string():
+        return column
+    return pa.array(list(map(to_cell, column.to_numpy())), pa.string())
+
+
+@contextmanager
+def _json_lines(path: Path, schema: pa.Schema) -> Iterator[Write]:
     with path.open("w", encoding="utf-8") as file:
-        for table in tables:
-            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in table.to_pylist())
+        yield lambda table: file.writelines(
+            json.dumps(row, ensure_ascii=False) + "\n" for row in table.to_pylist()
+        )
 
 
-def _parquet(tables: Iterator[pa.Table], path: Path) -> None:
-    first = next(tables)
-    with pa.parquet.ParquetWriter(path, first.schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table)
+@contextmanager
+def _parquet(path: Path, schema: pa.Schema) -> Iterator[Write]:
+    with pa.parquet.ParquetWriter(path, schema) as writer:
+        yield writer.write_table
 
 
 _WRITERS: dict[str, Writer] = {

@@ -27,7 +27,7 @@ def _space(word: str, random: Random) -> str:
 
 @cache
 def _look_alikes() -> dict[str, str]:
-    return dict(" ".join(material()["look_alikes"].values()).split())
+    return {pair[0]: pair[1] for pair in " ".join(material()["look_alikes"].values()).split()}
 
 
 def _swap(word: str, random: Random) -> str:

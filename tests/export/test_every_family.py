@@ -27,11 +27,13 @@ sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinf
 """
 
 
-def test_a_mixed_stack_repeats_the_leaderboard_with_all_else_gone(tmp_path):
+def test_a_mixed_stack_repeats_the_leaderboard_with_all_else_gone(tmp_path, monkeypatch):
     if not all(map(find_spec, ("tensorflow", "gensim", "transformers"))):
         pytest.skip("needs the rnn and transformer extras")
     from tests.families.transformer import tiny
 
+    # The export's own trial would start both frameworks once more, for less than is tried here.
+    monkeypatch.setattr("benchmarks.export.exporter._try_out", lambda *_: None)
     work, out = tmp_path / "work", tmp_path / "work" / "out"
     encoder = f"hf:{tiny.build('bert', work / 'tiny')}"
     members = ["char-linearsvc", "cbow-cnn", encoder]

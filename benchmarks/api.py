@@ -233,6 +233,8 @@ class Spec:
     """Whether a merged task's row should be summed from the finer task's, not refitted."""
     gpu: bool = False
     """Whether it can use a GPU."""
+    several_gpus: bool = False
+    """Whether one fit should get all of a machine's GPUs."""
     cpus: int | None = None
     """The cores that a fit keeps busy. None means all."""
     memory_gb: float = 2.0

@@ -13,6 +13,7 @@ import pandas as pd
 from benchmarks.data.choose import choose
 from benchmarks.data.prepare import Prepared, Preparer
 from benchmarks.engine import disk
+from benchmarks.engine.graph import Graph
 from benchmarks.engine.job import Job
 from benchmarks.engine.plan import Planner, Row
 from benchmarks.engine.schedule import Executor, work_through
@@ -69,7 +70,8 @@ class Run:
         with disk.explaining(self.options.out), ExitStack() as held, closing(executor):
             # A plan counts on what it finds stored, so pruning is kept away from here on.
             held.enter_context(self.store.in_use(create=False))
-            planner = Planner(self.options, self.registry, self.store, executor.machine, weights)
+            graph = Graph(self.options, self.store, executor.machine, weights)
+            planner = Planner(graph, self.registry)
             self._plan(planner)
             jobs = planner.jobs(self.rows)
             for task in self.tasks:
@@ -81,7 +83,7 @@ class Run:
             held.enter_context(self.store.in_use())
             executor.open()
             log.parent.mkdir(parents=True, exist_ok=True)
-            planner.hand_out(jobs)
+            graph.hand_out(jobs)
             self.board.describe({task.name: _description(task) for task in self.tasks})
             self.board.add([*self._missing_lines(), *self._refresh(self.rows, announce=False)])
             self._work(jobs, executor)
@@ -109,9 +111,9 @@ class Run:
 
     def _plan(self, planner: Planner) -> None:
         device = self.options.device
-        if device == "cuda" and not planner.machine.gpus:
+        if device == "cuda" and not planner.graph.machine.gpus:
             raise InputError("device=cuda, but no NVIDIA GPU is visible here.")
-        gpu = bool(planner.machine.gpus) and device != "cpu"
+        gpu = bool(planner.graph.machine.gpus) and device != "cpu"
         rows = []
         for task in self.tasks:
             for name in self._models(task.language, gpu):

@@ -65,7 +65,8 @@ class Job:
     seconds: float = 1.0
     cpus: int = 1
     memory_gb: float = 1.0
-    gpu: bool = False
+    gpu: int = 0
+    """How many GPUs it takes."""
     timing: bool = False
     """A timing has the machine to itself."""
     fresh: bool = False

@@ -86,7 +86,8 @@ def _read(source: bytes) -> tuple[str, tuple[tuple[int, str], ...]]:
                 for line in node.body
                 if not (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
             ]
-    return digest(ast.dump(tree))[:16], tuple(imported)
+    # Unlike a dump of the tree, its source reads the same under every version of Python.
+    return digest(ast.unparse(tree))[:16], tuple(imported)
 
 
 def _first_party(file: Path, imported: Iterable[tuple[int, str]]) -> Iterator[Path]:

@@ -85,9 +85,13 @@ def predictions(row: Row, store: Store) -> Predictions:
             frames.append(frame.assign(split=split, seed=seed, fold=fold).join(said))
     order = ["row", "group", "split", "seed", "fold", "label", *columns]
     frame = pd.concat(frames, ignore_index=True)[[*order, "source", "language", "repeats"]]
-    code = {k: v for part in row.with_members() for k, v in part.fits[0, 0].recipe["code"].items()}
+    recipes = [part.fits[0, 0].recipe for part in row.with_members()]
+    made_with = {
+        kind: {name: value for recipe in recipes for name, value in recipe.get(kind, {}).items()}
+        for kind in ("code", "libraries")
+    }
     curve = store[row.fits[0, 0].key].facts.get("curve", [])
-    return Predictions(frame, {"classes": task.classes, "curve": curve, "code": code})
+    return Predictions(frame, {"classes": task.classes, "curve": curve, **made_with})
 
 
 def scores(stored: Predictions) -> Record:

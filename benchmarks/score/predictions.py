@@ -52,7 +52,7 @@ class Predictions:
     """`row`, `group`, `split`, `seed`, `fold`, `label`, `p_<class>`, `source`, `language` and
     `repeats`."""
     about: dict[str, Any]
-    """`classes`, the first fit's learning `curve`, and the digests of its `code`."""
+    """`classes`, the first fit's learning `curve`, the digests of its `code`, and `libraries`."""
 
     @property
     def classes(self) -> list[str]:

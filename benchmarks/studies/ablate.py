@@ -6,6 +6,7 @@ from benchmarks.errors import InputError
 from benchmarks.options import RunOptions
 from benchmarks.report import side_tables
 from benchmarks.report.board import Board, Record
+from benchmarks.report.html import write_report
 from benchmarks.report.terminal import Terminal
 from benchmarks.runner import Run
 from benchmarks.studies.compare import gap
@@ -41,6 +42,8 @@ def ablate(options: RunOptions) -> int:
         table = _table(first.board, lines, terminal)
         name = "-".join(filter(None, [task, model, options.protocol.removesuffix("clean")]))
         terminal.say(f"Table: {side_tables.write(first.board.folder, 'ablate', name, table)}")
+    if results:
+        write_report(first.board)
     return status
 
 

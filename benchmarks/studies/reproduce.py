@@ -11,7 +11,8 @@ from benchmarks.errors import InputError, Unavailable, unknown
 from benchmarks.options import RunOptions
 from benchmarks.registry import Registry
 from benchmarks.report import side_tables
-from benchmarks.report.board import Record
+from benchmarks.report.board import Board, Record
+from benchmarks.report.html import write_report
 from benchmarks.report.terminal import Terminal
 from benchmarks.runner import Run
 from benchmarks.studies.papers import Experiment, Paper, load_paper, steps_under
@@ -55,6 +56,8 @@ def reproduce(name: str, given: Mapping[str, Any]) -> int:
             table[record["task"], record["model"]] = record
     side_tables.write(folder, "reproduce", name, pd.DataFrame(table.values()))
     terminal.say(f"Table: {file}")
+    if (board := Board(folder)).file.exists():
+        write_report(board)
     wrong = {"failed", "timeout", *(["skipped"] if options.models else [])}
     return int("ok" not in statuses or bool(wrong & set(statuses)))
 

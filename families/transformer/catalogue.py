@@ -184,6 +184,7 @@ FUSIONBULLYNET = replace(
         },
     ),
     languages=("mul",),
+    several_gpus=True,
 )
 
 PARAPHRASE = Spec(

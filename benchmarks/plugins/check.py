@@ -112,7 +112,8 @@ def _verdict(
     if seconds > LONGEST_UNASKED and not options.models:
         raise Unavailable(f"each of its three fits would take about {seconds:.0f} s")
     timeout = options.timeout or max(TIMEOUT, 20 * seconds)
-    faults, notes = {}, []
+    faults: dict[str, str] = {}
+    notes = []
     with TemporaryDirectory(prefix="bullybench-check-") as folder:
         request = {"setup": asdict(setup), "folder": folder, "offline": not options.models}
         for part in ("first", "second"):

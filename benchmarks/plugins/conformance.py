@@ -31,7 +31,7 @@ class Subject:
 
     def __init__(self, trial: "Trial", task: Sample) -> None:
         setup, self.task, self.combines = trial.setup, task, bool(trial.spec.members)
-        surroundings = setup.surroundings() | {"classes": task.classes}
+        surroundings = replace(setup, classes=list(task.classes)).surroundings()
         context = Context(**surroundings, threads=min(trial.spec.cpus or 2, 2))
         if self.combines:
             self.inner = trial.factory(setup.params, context)

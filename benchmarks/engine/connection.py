@@ -4,12 +4,16 @@ import logging
 import os
 import signal
 import socket
+import subprocess
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
+
+import psutil
 
 from benchmarks.engine.machine import this_machine
 from benchmarks.errors import InputError
@@ -18,6 +22,19 @@ NO_TPUS = {"TPU": 0}
 """Left to find them itself, Ray asks Google's metadata server about each."""
 _OBJECT_STORE_BYTES = 100_000_000  # Rows and results travel through the store, not through Ray.
 _CONNECT_SECONDS = 10
+# Ray would kill a worker but not what that has started. Left alone, a worker ends with all of it.
+_TASK_ENVIRONMENT = {"env_vars": {"RAY_kill_child_processes_on_worker_exit": "0"}}
+_GUARD = """
+import contextlib, psutil, sys
+watched = []
+for pid in sys.argv[1:]:
+    with contextlib.suppress(psutil.Error):
+        watched.append(psutil.Process(int(pid)))
+sys.stdin.read()
+for process in watched:
+    with contextlib.suppress(psutil.Error):
+        process.kill()
+"""
 
 
 def cluster_address() -> str | None:
@@ -50,17 +67,32 @@ def connected() -> Iterator[None]:
             address = cluster_address()
             if address is None or _check(address) in ("localhost", "127.0.0.1", "::1"):
                 stack.enter_context(on_loopback())
+            guards = stack.enter_context(ExitStack())
             stack.callback(ray.shutdown)
+            earlier = psutil.Process().children()
             on_termination = signal.getsignal(signal.SIGTERM)
             try:
-                place = {"address": address} if address else _local()
+                place: dict[str, Any] = {"address": address} if address else _local()
+                place |= {"runtime_env": _TASK_ENVIRONMENT}
                 ray.init(**place, log_to_driver=False, logging_level=logging.ERROR)
             except (ConnectionError, RuntimeError) as error:
                 raise InputError(f"Ray at {address or 'this machine'}: {error}") from error
             finally:
                 if on_termination and threading.current_thread() is threading.main_thread():
                     signal.signal(signal.SIGTERM, on_termination)  # Ray puts in its own.
+            if not address:
+                guards.enter_context(_guard(set(psutil.Process().children()) - set(earlier)))
         yield
+
+
+def _guard(started: set[psutil.Process]) -> subprocess.Popen[bytes]:
+    """Kills a local Ray's agents if this process is killed. They would linger for a minute."""
+    agents = []
+    for process in started:
+        with suppress(psutil.Error):
+            agents += process.children() if process.name() == "raylet" else []
+    command = [sys.executable, "-P", "-c", _GUARD, *(str(agent.pid) for agent in agents)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
 
 
 def _local() -> dict[str, Any]:

@@ -17,6 +17,7 @@ from benchmarks.export.predictor import ModelFailed
 from benchmarks.export.threshold import operating_point
 from benchmarks.options import RunOptions, UserPath
 from benchmarks.registry import PUBLISHED
+from benchmarks.report import html
 from benchmarks.report.board import Record
 from benchmarks.report.terminal import Terminal
 from benchmarks.runner import Run
@@ -57,6 +58,7 @@ def export(options: ExportOptions, terminal: Terminal) -> None:
     board = run.execute(weights=True)
     if options.dry_run:
         return
+    html.write_report(run.board)
 
     row = next(row for row in run.rows if (row.name,) == run.options.models)
     if (made := run.lines[row.task.name, row.name])["status"] != "ok":

@@ -12,6 +12,7 @@ from benchmarks.engine.plan import Row
 from benchmarks.errors import InputError, unknown
 from benchmarks.export.predictor import ModelFailed, Predictor
 from benchmarks.options import Many, RunOptions
+from benchmarks.report import html
 from benchmarks.report.board import Record
 from benchmarks.report.leaderboard import IDENTITY
 from benchmarks.report.terminal import Terminal
@@ -65,6 +66,7 @@ def stress(options: StressOptions, terminal: Terminal) -> int:
     terminal.say()
     for file in files.values():
         terminal.say(f"Table: {file}")
+    terminal.say(f"Report: {html.write_report(run.board)}")
     return 1 if "failed" in statuses or "ok" not in statuses else status
 
 

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 
 os.environ["BENCHMARKS_OFFLINE"] = "1"
+# Tests run side by side, and OpenMP threads that spin while they wait would starve each other.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -40,7 +40,7 @@ jobs:
           cache: pip
           cache-dependency-path: pyproject.toml
       - name: Install
-        run: python -m pip install ".[all]"
+        run: python -m pip install -c constraints.txt ".[all]"
 
       # The store checks its own keys, so an older cache is always safe to start from.
       - name: Restore finished fits, datasets and checkpoints

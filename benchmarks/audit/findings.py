@@ -3,15 +3,13 @@
 from functools import partial
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from benchmarks.audit import copies, others, profile, words
 from benchmarks.data.choose import choose
 from benchmarks.data.dataset import Task
-from benchmarks.data.group import stable_ids
-from benchmarks.data.prepare import identify
+from benchmarks.data.prepare import identify, units
 from benchmarks.errors import InputError, Unavailable
 from benchmarks.options import DataOptions
 
@@ -54,10 +52,8 @@ def _rows(task: Task, done: dict[str, tuple[pd.DataFrame, int]]) -> tuple[pd.Dat
         return rows.assign(label=rows["label"].replace(dict(task.merge))), spared
     if task.name not in done:
         rows, spared = identify(task.read().rows)
-        unit = rows["cluster"].to_numpy()
-        if "group" in rows:
-            unit = np.where(rows["group"] == "", unit, stable_ids(rows["group"].tolist()))
-        done[task.name] = rows.assign(unit=unit, words=profile.word_counts(rows["text"])), spared
+        lengths = profile.word_counts(rows["text"])
+        done[task.name] = rows.assign(unit=units(rows), words=lengths), spared
     return done[task.name]
 
 

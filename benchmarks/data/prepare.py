@@ -92,7 +92,7 @@ def _prepare(task: Task, dataset: Dataset, protocol: str, k: int) -> Prepared:
             f"{task.name} has a single class, {rows['label'].iloc[0]!r}. At least two are needed."
         )
     rows["given"] = rows["split"].map(_GIVEN).astype(int) if "split" in rows else 0
-    rows["group"] = np.unique(_units(rows), return_inverse=True)[1]
+    rows["group"] = np.unique(units(rows), return_inverse=True)[1]
     warnings = _duplicate_warnings(rows, spared, protocol)
     # The order of the hashes serves as the shuffle, so the file's own order decides nothing.
     order = ["group", "copy", "label", "given", *(["time"] if "time" in rows else []), "text"]
@@ -152,7 +152,7 @@ def _derive(task: Task, parent: Prepared) -> Prepared:
     return _checked(derived)
 
 
-def _units(rows: pd.DataFrame) -> Array:
+def units(rows: pd.DataFrame) -> Array:
     """The user's group where a row has one, else its cluster of copies."""
     if "group" not in rows:
         return rows["cluster"].to_numpy()

@@ -93,7 +93,7 @@ class RayExecutor:
             raise OSError("Every node is lost. Finished work is kept: the same command goes on.")
         able = [node for node in alive if len(node.machine.gpus) >= job.gpu]
         if not able:
-            return self._threads.submit(Outcome, "failed", "no node with a GPU is left")
+            return self._threads.submit(Outcome, "failed", "no node with enough GPUs is left")
         able = [node for node in able if node.machine.memory_gb >= job.memory_gb] or able
         if job.timing:  # Timings are compared with each other, so they stay on one kind of node.
             able = [node for node in able if node.machine.hardware == self.machine.hardware] or able

@@ -56,7 +56,8 @@ def prune(store: Store, kinds: Collection[str]) -> tuple[list[Item], list[Item]]
         return [], []
     if "results" in kinds:
         kinds = {*kinds, "weights"}
-    removed, spared = [], []
+    removed: list[Item] = []
+    spared: list[Item] = []
     with store.alone() as alone:
         for item in inventory(store):
             if item.kind in kinds:

@@ -41,6 +41,7 @@ def executor(monkeypatch, tmp_path):
         ([{"memory_gb": 5}, {"memory_gb": 4}, {"memory_gb": 3}], [1, 0, 1]),
         ([{"memory_gb": 99}, {}], [1, 0]),
         ([{"gpu": True}] * 3 + [{}], [1, 1, 0, 1]),
+        ([{"gpu": 2}, {"gpu": 1}], [1, 0]),
         ([{"timing": True}, {}], [1, 0]),
         ([{}, {"timing": True}], [1, 0]),
     ],

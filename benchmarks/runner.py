@@ -93,13 +93,18 @@ class Run:
 
     @property
     def exit_status(self) -> int:
-        named = self.options.models or ()
         statuses = {
-            "failed" if line["status"] == "skipped" and model in named else line["status"]
-            for (_, model), line in self.lines.items()
+            "failed" if line["status"] == "skipped" and self._named(*row) else line["status"]
+            for row, line in self.lines.items()
         }
         done = "ok" in statuses and not statuses & {"failed", "timeout"}
         return 0 if done or self.options.dry_run else 1
+
+    def _named(self, task: str, model: str) -> bool:
+        """Whether the user asked by name for what a skipped row lacks: its data, or its model."""
+        if task in self._missing:
+            return task in (self.options.tasks or ())
+        return model in (self.options.models or ())
 
     def _check_model(self, name: str) -> None:
         for member in self.registry.find(name).spec.members:
@@ -127,7 +132,7 @@ class Run:
         names = {row.name for row in self.rows} | {self.options.balance} - {"none"}
         names |= {member for row in self.rows for member in row.model.spec.members}
         for name in self.options.params.keys() - names:
-            raise unknown("model in params.: this run has no", name, sorted(names))
+            raise unknown("model of this run", name, sorted(names))
 
     def _work(self, jobs: list[Job], executor: Executor) -> None:
         affected = defaultdict(list)

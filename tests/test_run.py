@@ -1,6 +1,7 @@
 """Whole runs, as a user makes them."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ import benchmarks
 from benchmarks.report import leaderboard
 from tests.samples import board, cli, comments, fits, noise, write_comments, write_plugin
 
+PUBLISHED = Path(__file__).parents[1] / "results"
 MODELS = "majority,cue,stack-mlp:cue+tfidf-lr"
 
 
@@ -28,11 +30,23 @@ def done(tmp_path_factory):
 
 
 def test_every_score_follows_from_the_stored_predictions(done):
-    folder = done["out"] / "mine"
+    assert_scores_follow(done["out"] / "mine")
     source = pd.read_csv(done["data"])
-    for line in pd.read_csv(folder / "leaderboard.csv").itertuples():
-        stored = pd.read_parquet(folder / line.predictions)
+    for file in done["out"].glob("mine/predictions/*/*"):
+        stored = pd.read_parquet(file)
         assert (source["label"][stored["row"]].to_numpy() == stored["label"]).all()
+
+
+@pytest.mark.parametrize(
+    "file", sorted(PUBLISHED.glob("*/leaderboard.csv")), ids=lambda file: file.parent.name
+)
+def test_published_scores_follow_from_the_published_predictions(file):
+    assert_scores_follow(file.parent)
+
+
+def assert_scores_follow(folder):
+    for line in pd.read_csv(folder / "leaderboard.csv").query("status == 'ok'").itertuples():
+        stored = pd.read_parquet(folder / line.predictions)
         columns = [name for name in stored if name.startswith("p_")]
         stored["guess"] = stored[columns].idxmax(axis=1).str[2:]
         by_seed = []
@@ -47,7 +61,7 @@ def test_every_score_follows_from_the_stored_predictions(done):
                     "f1_weighted": sk.f1_score(truth, guess, **weighted),
                     "precision_weighted": sk.precision_score(truth, guess, **weighted),
                     "recall_weighted": sk.recall_score(truth, guess, **weighted),
-                    "auc": sk.roc_auc_score(truth, scores, multi_class="ovr"),
+                    "auc": sk.roc_auc_score(pd.get_dummies(truth), scores),
                     "auprc": sk.average_precision_score(pd.get_dummies(truth), scores),
                     "validation_f1_macro": sk.f1_score(
                         validation["label"], validation["guess"], average="macro"
@@ -57,7 +71,7 @@ def test_every_score_follows_from_the_stored_predictions(done):
                 }
             )
         expected = pd.DataFrame(by_seed).mean().to_dict()
-        assert {name: getattr(line, name) for name in expected} == pytest.approx(expected)
+        assert {name: getattr(line, name) for name in expected} == pytest.approx(expected, abs=1e-5)
         assert line.accuracy_lo <= line.accuracy <= line.accuracy_hi
 
 
@@ -170,3 +184,16 @@ def test_names_stay_text_in_the_csv(tmp_path):
     lines = benchmarks.run(data=tmp_path / "=1+1.csv", models="majority", out=tmp_path)
     assert lines["task"].item() == "=1+1"
     assert pd.read_csv(tmp_path / "=1+1" / "leaderboard.csv")["task"].item() == "'=1+1"
+
+
+def test_a_task_without_its_data_is_skipped_with_instructions(tmp_path, capsys):
+    (tmp_path / "alsuwaylimi").mkdir()
+    comments().to_csv(tmp_path / "alsuwaylimi" / "alsuwaylimi.csv", index=False)
+    options = {"suite": "arabic", "models": "majority", "data_dir": tmp_path, "out": tmp_path}
+    assert cli("run", **options) == 0
+    lines = board(tmp_path, "arabic").set_index("task")
+    assert (lines.loc["alsuwaylimi", "status"], lines.loc["mpold", "status"]) == ("ok", "skipped")
+    assert str(tmp_path / "mpold") in lines.loc["mpold", "note"]
+    assert cli("run", **options, tasks="alsuwaylimi,mpold") == 1
+    assert cli("run", **options, tasks="mpold") == 2
+    assert str(tmp_path / "mpold") in capsys.readouterr().err

@@ -70,6 +70,7 @@ class Graph:
         seconds *= arguments.get("trials", 1) * (1 if spec.cpus or gpus else slowness())
 
         module, _, function = f"{_ENGINE}.{handler}".partition(":")
+        code = self._code(tuple(model.modules()))
         recipe = {
             **{name: value for name, value in asdict(setup).items() if name != "origin"},
             **arguments,
@@ -80,7 +81,8 @@ class Graph:
             "inputs": dict(spec.inputs(setup.params, task.language)),
             "libraries": keys.versions([*spec.requires, *site.treatment.libraries]),
             "code": self._code((module, "benchmarks.pipeline"), imports=False)
-            | self._code((*model.modules(), *site.treatment.modules)),
+            | self._code(site.treatment.modules)
+            | code,
         }
         scored = function in ("fit", "combine")
         first = scored and (setup.seed, site.fold) == (0, 0)
@@ -88,7 +90,7 @@ class Graph:
         cores = machine.cores * gpus // len(machine.gpus) if gpus else machine.cores
         job = Job(
             title=site.title(setup) + ("" if scored else f", {function}"),
-            order=replace(order, weights=first and self.weights),
+            order=replace(order, weights=first and self.weights, code=code),
             recipe=recipe,
             family=model.family,
             needs=needs,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmarks.api import Context, Params
-from benchmarks.registry import Registry
+from benchmarks.registry import Registered, Registry
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,12 @@ class Setup:
     balance: str = "none"
     steps: list[str] = field(default_factory=list)
 
-    def factory(self) -> Callable[[Params, Context], Any]:
+    def registered(self) -> Registered:
         registry = Registry([self.origin])
-        return (registry.augmenters.get(self.model) or registry.find(self.model)).factory()
+        return registry.augmenters.get(self.model) or registry.find(self.model)
+
+    def factory(self) -> Callable[[Params, Context], Any]:
+        return self.registered().factory()
 
     def surroundings(self) -> dict[str, Any]:
         """The arguments of `Context` that the setup decides."""
@@ -45,6 +48,8 @@ class Order:
     arguments: dict[str, Any]
     weights: bool = False
     """Whether an entry that has lost its weights must be made again."""
+    code: dict[str, str] | None = None
+    """The digests of the model's source that went into the key."""
 
 
 @dataclass(frozen=True)

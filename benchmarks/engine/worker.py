@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from benchmarks.engine import disk
+from benchmarks.engine import disk, keys
 from benchmarks.engine.job import Order, Setup
 from benchmarks.engine.process import kill_tree
 from benchmarks.engine.shift import Shift
@@ -64,6 +64,8 @@ def carry_out(request: dict[str, Any], send: Send) -> dict[str, Any]:
         # Another run may have made the entry while this one waited, which is no time-out's time.
         if store.get(order.key, weights=order.weights) is None:
             send({"progress": 0.0})
+            if order.code and order.code != keys.code(order.setup.registered().modules()):
+                raise RuntimeError("its source changed during the run. Run the command again")
             shift = Shift(order, store, request["threads"], lambda done: send({"progress": done}))
             with store.write(order.key) as draft:
                 draft.facts.update(kind=order.handler.partition(":")[2], title=request["title"])

@@ -76,7 +76,7 @@ def _sources(options: PublishOptions) -> dict[str, list[Board]]:
         for board in boards:
             found[board.folder.name].append(board)
     for suite in set(options.suites or ()) - set(found):
-        raise unknown("suite in from=:", suite, found)
+        raise unknown("suite of these results", suite, found)
     return {suite: found[suite] for suite in options.suites or sorted(found)}
 
 

@@ -1,6 +1,6 @@
 """A paper's claims beside our scores, under its own protocol and under `clean`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,10 +36,20 @@ def reproduce(name: str, given: Mapping[str, Any]) -> int:
         raise InputError(f"The paper decides {key}=, so leave it out.")
     registry = Registry.installed(options.plugin)
     chosen = _choose(paper, options, registry)
-    records, statuses = [], []
+    records, absent = [], set()
     for experiment, claims in chosen:
-        runs = dict(_run(paper, experiment, claims, options, registry, terminal))
-        statuses += [line["status"] for lines in runs.values() for line in lines.values()]
+        if cause := _missing_data(experiment, options):
+            skipped = {"status": "skipped", "note": cause}
+            runs = {protocol: {claim.model: skipped for claim in claims} for protocol in PROTOCOLS}
+            absent.add(experiment.task)
+        else:
+            runs = {}
+            for protocol in PROTOCOLS:
+                terminal.say()
+                run = Run(_recipe(paper, experiment, claims, protocol, options, registry), terminal)
+                run.execute()
+                caveats = {"caveats": run.tasks[0].caveats}
+                runs[protocol] = {model: line | caveats for (_, model), line in run.lines.items()}
         if not options.dry_run:
             records += [_record(experiment, c, runs, options, registry) for c in claims]
     if options.dry_run:
@@ -58,8 +68,15 @@ def reproduce(name: str, given: Mapping[str, Any]) -> int:
     terminal.say(f"Table: {file}")
     if (board := Board(folder)).file.exists():
         write_report(board)
-    wrong = {"failed", "timeout", *(["skipped"] if options.models else [])}
-    return int("ok" not in statuses or bool(wrong & set(statuses)))
+    # As in `run`, a skipped row counts against the command if what it lacks was named.
+    statuses = {
+        "failed"
+        if record["status"] == "skipped"
+        and (options.tasks if record["task"] in absent else options.models)
+        else record["status"]
+        for record in records
+    }
+    return int("ok" not in statuses or bool(statuses & {"failed", "timeout"}))
 
 
 def _choose(
@@ -78,7 +95,7 @@ def _choose(
         raise unknown("model of this paper", model, [m for e in experiments for m in e.claims])
     involved = _with_members(found, registry) | {options.balance, *(e.balance for e in experiments)}
     for model in options.params.keys() - involved:
-        raise unknown("model in params.: this run has no", model, sorted(involved))
+        raise unknown("model of this run", model, sorted(involved))
     return [(experiment, claims) for experiment, claims in chosen if claims]
 
 
@@ -97,42 +114,38 @@ def _with_members(models: set[str], registry: Registry) -> set[str]:
     return models | _with_members(members, registry) if members else models
 
 
-def _run(
-    paper: Paper,
-    experiment: Experiment,
-    claims: list[Claim],
-    options: RunOptions,
-    registry: Registry,
-    terminal: Terminal,
-) -> Iterator[tuple[str, dict[str, Record]]]:
-    """Each protocol with its line for each model."""
-    models = tuple(claim.model for claim in claims)
+def _missing_data(experiment: Experiment, options: RunOptions) -> str:
     suite = load_suite(experiment.suite, options.data_dir)
     try:
         next(task for task in suite.tasks if task.name == experiment.task).read()
     except Unavailable as error:
-        for protocol in PROTOCOLS:
-            yield protocol, {model: {"status": "skipped", "note": str(error)} for model in models}
-        return
+        return str(error)
+    return ""
+
+
+def _recipe(
+    paper: Paper,
+    experiment: Experiment,
+    claims: list[Claim],
+    protocol: str,
+    options: RunOptions,
+    registry: Registry,
+) -> RunOptions:
+    models = tuple(claim.model for claim in claims)
     settings = {name: _setting(name, experiment, options) for name in ("balance", "folds")}
     params = {
         model: paper.params.get(model, {}) | options.params.get(model, {})
-        for model in _with_members(set(models), registry) | {settings["balance"]} - {"none"}
+        for model in _with_members(set(models), registry) | {settings["balance"]}
     }
-    for protocol in PROTOCOLS:
-        recipe = settings | {
-            "suite": experiment.suite,
-            "tasks": (experiment.task,),
-            "models": models,
-            "protocol": protocol,
-            "preprocess": steps_under(protocol, _setting("preprocess", experiment, options)),
-            "params": {model: values for model, values in params.items() if values},
-        }
-        terminal.say()
-        run = Run(options.model_copy(update=recipe), terminal)
-        run.execute()
-        caveats = {"caveats": run.tasks[0].caveats}
-        yield protocol, {m: line | caveats for (_, m), line in run.lines.items() if m in models}
+    recipe = settings | {
+        "suite": experiment.suite,
+        "tasks": (experiment.task,),
+        "models": models,
+        "protocol": protocol,
+        "preprocess": steps_under(protocol, _setting("preprocess", experiment, options)),
+        "params": {model: values for model, values in params.items() if values},
+    }
+    return options.model_copy(update=recipe)
 
 
 def _setting(name: str, experiment: Experiment, options: RunOptions) -> Any:

@@ -43,7 +43,7 @@ def oversample(x: Flat, labels: Array, context: Context) -> tuple[Flat, Array]:
         from imblearn.over_sampling import ADASYN, SMOTE
     except ImportError as error:
         raise Unavailable(
-            f"balance={context.balance} needs imbalanced-learn: pip install 'bullybench[classical]'"
+            f"balance={context.balance} needs imbalanced-learn: pip install imbalanced-learn"
         ) from error
 
     method, sizes = context.balance.upper(), np.bincount(labels)

@@ -57,7 +57,7 @@ def _cached(checkpoint: str) -> Path | None:
         from huggingface_hub import try_to_load_from_cache
         from huggingface_hub.utils import validate_repo_id
     except ImportError as error:
-        raise Unavailable('Not installed: pip install "bullybench[transformer]"') from error
+        raise Unavailable("huggingface_hub not installed: pip install huggingface-hub") from error
     try:
         validate_repo_id(checkpoint)
     except ValueError as error:

@@ -87,3 +87,24 @@ def test_a_shared_step_runs_once_and_is_charged_to_both(tmp_path):
     assert cli("run", data=write_comments(tmp_path), plugin=plugin, models="a,b", out=tmp_path) == 0
     assert (tmp_path / "calls").read_text() == "x"
     assert board(tmp_path)["fit_seconds"].min() >= 0.4
+
+
+def test_code_edited_during_a_run_is_not_stored_under_the_old_key(tmp_path):
+    plugin = write_plugin(
+        tmp_path,
+        """
+        class Editor(Cue):
+            def fit(self, train, validation):
+                with open(__file__, "a") as source:
+                    source.write("\\nEDITED = True")
+                super().fit(train, validation)
+
+        family = Family("mine", [
+            spec("editor", Editor, seconds=lambda work: 0),
+            Spec("later", Cue, params={"smoothing": 1.0}, memory_gb=1e6),
+        ])
+        """,
+    )
+    data = write_comments(tmp_path)
+    assert cli("run", data=data, plugin=plugin, models="editor,later", out=tmp_path) == 1
+    assert "source changed" in board(tmp_path).query("model == 'later'")["note"].item()

@@ -42,5 +42,5 @@ def test_every_learner_takes_the_new_rows(name, balance):
 
 def test_a_missing_library_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "imblearn.over_sampling", None)
-    with pytest.raises(Unavailable, match=r"pip install .bullybench\[classical\]"):
+    with pytest.raises(Unavailable, match="pip install imbalanced-learn"):
         resample([10, 5], "smote")

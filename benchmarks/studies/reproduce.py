@@ -37,6 +37,7 @@ def reproduce(name: str, given: Mapping[str, Any]) -> int:
     registry = Registry.installed(options.plugin)
     chosen = _choose(paper, options, registry)
     records, absent = [], set()
+    runs: dict[str, dict[str, Record]]
     for experiment, claims in chosen:
         if cause := _missing_data(experiment, options):
             skipped = {"status": "skipped", "note": cause}

@@ -154,6 +154,29 @@ class LogitModel(Model):
         odds = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=float)
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
+    @staticmethod
+    def temperature(logits: Array, labels: Array) -> float:
+        """What to divide logits by so that their softmax fits these labels; 1 if there are none.
+
+        It changes no predicted class, and needs no row of any particular class.
+        """
+        import numpy as np
+        from scipy.optimize import minimize_scalar
+        from scipy.special import log_softmax
+
+        rows, classes = logits.shape
+        if not rows:
+            return 1.0
+        # Smoothed as Platt's are, so that a few rows, all correct, don't yield certainty.
+        targets = (rows * np.eye(classes)[labels] + 1) / (rows + classes)
+        spread = float(np.std(logits, dtype=float)) or 1.0
+
+        def loss(power: float) -> float:
+            fit = -(targets * log_softmax(logits * np.exp(power) / spread, axis=1)).sum()
+            return float(fit + power**2 / 8)  # The prior decides where the rows can't.
+
+        return spread / float(np.exp(minimize_scalar(loss, bounds=(-6, 6)).x))
+
 
 class Combiner(Component, ABC):
     """Members' outputs in, probabilities out. It sees no text."""

@@ -26,6 +26,7 @@ __all__ = [
     "Examples",
     "Family",
     "InputError",
+    "Lessons",
     "LogitModel",
     "Model",
     "Outputs",
@@ -58,6 +59,14 @@ class Outputs:
     logits: Array | None = None
 
 
+@dataclass(frozen=True)
+class Lessons:
+    """Texts made from the training texts, with the probabilities that a teacher gave them."""
+
+    texts: list[str]
+    probabilities: Array
+
+
 @dataclass
 class Context:
     """A model's surroundings. Built by hand, as in a test, it stores and shows nothing."""
@@ -76,6 +85,8 @@ class Context:
     """A folder that outlives an interrupted fit. Save to it now and then, and resume from it."""
     notes: list[str] = field(default_factory=list)
     curve: list[dict[str, float]] = field(default_factory=list)
+    lessons: Lessons | None = None
+    """During `fit`, for a model whose `Spec` names a `teacher`. `check` gives none."""
 
     def note(self, text: str) -> None:
         """Add a remark to the model's row, such as an approximation that it made."""
@@ -265,6 +276,11 @@ class Spec:
     """A rough fit time on two AVX2 cores. Raise `Unavailable` if the work is beyond the model."""
     inputs: Callable[[Params, str], Mapping[str, str]] = lambda params, language: {}
     """Outside facts that decide the fit, such as a checkpoint's revision; or `Unavailable`."""
+    gathers: bool = False
+    """For a combiner without `members`: it is given every model to hand, cheapest first, or else
+    those that its parameter `candidates` lists. It pays for those that it has `chosen`."""
+    teacher: str = ""
+    """The model that labels `Context.lessons`. The parameter `transfer` says how many to make."""
 
 
 @dataclass(frozen=True)

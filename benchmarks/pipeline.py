@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.api import Array, Context, Examples, LogitModel, Model, Outputs, Params
+from benchmarks.api import Array, Context, Examples, Lessons, LogitModel, Model, Outputs, Params
 from benchmarks.text.inject import Lexicon, cross_fitted
 from benchmarks.text.steps import clean, libraries
 
@@ -47,6 +47,9 @@ class Pipeline:
         else:
             train = replace(train, texts=self._inject(train.texts))
         validation = replace(validation, texts=self._inject(validation.texts))
+        if lessons := self.context.lessons:
+            known = lessons.probabilities[:, self.known]
+            self.context.lessons = Lessons(self._prepared(lessons.texts), known)
         self.model.fit(_evened(train, self.context.seed) if repeat_rows else train, validation)
 
     def predict(self, texts: Sequence[str]) -> Outputs:
@@ -91,10 +94,13 @@ class Pipeline:
     def _inject(self, texts: list[str]) -> list[str]:
         return self.lexicon.inject(texts) if self.lexicon else texts
 
+    def _prepared(self, texts: list[str]) -> list[str]:
+        if not self.steps:
+            return texts
+        return self._inject(clean(texts, self.steps, self.context.language))
+
     def _batch(self, texts: list[str]) -> Outputs:
-        if self.steps:
-            texts = self._inject(clean(texts, self.steps, self.context.language))
-        logits = None
+        texts, logits = self._prepared(texts), None
         if isinstance(self.model, LogitModel):
             logits = np.asarray(self.model.predict_logits(texts), np.float32)
             answer = self.model.softmax(logits)

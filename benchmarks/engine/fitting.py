@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from benchmarks.api import Examples
+from benchmarks.api import Examples, Lessons
 from benchmarks.engine.job import Setup
 from benchmarks.engine.shift import Shift, StoreContext
 from benchmarks.engine.store import WEIGHTS, Draft
@@ -26,9 +26,8 @@ def augment(shift: Shift, draft: Draft) -> None:
 
 def fit(shift: Shift, draft: Draft) -> None:
     arguments, setup = shift.order.arguments, shift.order.setup
-    earlier = {
-        name: shift.store[arguments[name]].facts for name in ("added", "tuned") if arguments[name]
-    }
+    names = filter(arguments.get, ("added", "tuned", "transfer", "taught"))
+    earlier = {name: shift.store[arguments[name]].facts for name in names}
     if "tuned" in earlier:
         setup = replace(setup, params=setup.params | earlier["tuned"]["params"])
     context = shift.context(setup)
@@ -69,6 +68,10 @@ def fitted(
     pipeline = Pipeline(setup.factory(), setup.params, context, setup.steps)
     if arguments["lexicon"]:
         pipeline.lexicon = Lexicon.from_json(arguments["lexicon"])
+    if "taught" in arguments:
+        texts = json.loads((shift.store[arguments["transfer"]].folder / "texts.json").read_bytes())
+        said = shift.store[arguments["taught"]].outputs("transfer")
+        context.lessons = Lessons(texts, said.probabilities)
     start = time.perf_counter()
     pipeline.fit(train, validation, repeat_rows=arguments["repeat_rows"])
     return pipeline, time.perf_counter() - start + context.seconds_spared

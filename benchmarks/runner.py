@@ -12,10 +12,11 @@ import pandas as pd
 
 from benchmarks.data.choose import choose
 from benchmarks.data.prepare import Prepared, Preparer
-from benchmarks.engine import disk
+from benchmarks.engine import candidates, disk
 from benchmarks.engine.graph import Graph
 from benchmarks.engine.job import Job
-from benchmarks.engine.plan import Planner, Row
+from benchmarks.engine.plan import Planner
+from benchmarks.engine.row import Row
 from benchmarks.engine.schedule import Executor, work_through
 from benchmarks.engine.store import Store
 from benchmarks.errors import InputError, Unavailable, unknown
@@ -83,10 +84,15 @@ class Run:
             held.enter_context(self.store.in_use())
             executor.open()
             log.parent.mkdir(parents=True, exist_ok=True)
-            graph.hand_out(jobs)
             self.board.describe({task.name: _description(task) for task in self.tasks})
             self.board.add([*self._missing_lines(), *self._refresh(self.rows, announce=False)])
-            self._work(jobs, executor)
+            while any(job.outcome is None for job in jobs):
+                graph.hand_out(jobs)
+                self._work(jobs, executor)
+                # A stack is planned after its candidates, and a student after its teacher.
+                jobs = planner.jobs(self.rows)
+                if lines := self._refresh(self.rows, announce=True):
+                    self.board.add(lines)
         if any(line["status"] in ("failed", "timeout") for line in self.lines.values()):
             self.terminal.say(f"The workers' log: {log}")
         return self.board.read()
@@ -110,18 +116,17 @@ class Run:
         for member in self.registry.find(name).spec.members:
             self._check_model(member)
 
-    def _models(self, language: str, gpu: bool) -> list[str]:
+    def _models(self, language: str) -> list[str]:
         options = self.options
-        return list(options.models or preset_models(options.preset, language, gpu, self.registry))
+        return list(options.models or preset_models(options.preset, language, False, self.registry))
 
     def _plan(self, planner: Planner) -> None:
         device = self.options.device
         if device == "cuda" and not planner.graph.machine.gpus:
             raise InputError("device=cuda, but no NVIDIA GPU is visible here.")
-        gpu = bool(planner.graph.machine.gpus) and device != "cpu"
         rows = []
         for task in self.tasks:
-            for name in self._models(task.language, gpu):
+            for name in self.options.models or planner.preset(task.language):
                 row = planner.row(task, name)
                 # A preset is the best that this installation can do, so a stack that lacks one
                 # member leaves the others in. Asked for by name, it would fit them in vain.
@@ -156,7 +161,7 @@ class Run:
         """The lines that are new, or have gained their timing."""
         changed = []
         for row in rows:
-            if (result := records.outcome(row)) is None:
+            if (result := row.outcome()) is None:
                 continue
             before = self.lines.get((row.task.name, row.name), {})
             line = {"suite": self.suite.name, "command": self._command(row)}
@@ -182,7 +187,7 @@ class Run:
             | {"family": self.registry.find(model).family}
             | {"protocol": self.options.protocol, "status": "skipped"}
             for task, cause in self._missing.items()
-            for model in self._models(self.tasks[0].language, gpu=False)
+            for model in self._models(self.tasks[0].language)
         ]
         self.lines |= {(line["task"], line["model"]): line for line in lines}
         return lines
@@ -201,7 +206,7 @@ class Run:
             "plugin": ",".join(file.name for file in options.plugin),
             "models": row.name,
             "protocol": None if options.protocol == "clean" else options.protocol,
-            **dict(sorted(row.changed.items())),
+            **dict(sorted((row.changed | candidates.pinned(row)).items())),
         }
         return shlex.join(["bullybench", "run", *(f"{k}={v}" for k, v in given.items() if v)])
 

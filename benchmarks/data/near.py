@@ -21,6 +21,7 @@ ALWAYS_ALLOWED = 5
 _RAREST_PAIRS = 3
 _NEIGHBOURS = 4
 _CHUNK = 200_000
+_TEXTS_AT_ONCE = 2_000
 
 
 def near_clusters(contents: Sequence[str], labels: Array) -> tuple[Array, int]:
@@ -40,6 +41,25 @@ def near_clusters(contents: Sequence[str], labels: Array) -> tuple[Array, int]:
         linked &= ~_swallowing(clusters, labels)[left] | (similarity >= threshold)
         clusters = _components(size, left[linked], right[linked])
     return clusters, int(spared.sum())
+
+
+def resemble(contents: Sequence[str], others: Sequence[str]) -> Array:
+    """Whether each text is a near copy of one of the others. No such pair is missed."""
+    text, word = _words([*contents, *others])
+    size, shape = len(contents), (len(contents) + len(others), word.max(initial=0) + 1)
+    rarest_first = np.argsort(np.argsort(np.bincount(word), kind="stable"))
+    bags = sparse.csr_array((np.ones(len(word), bool), (text, rarest_first[word])), shape=shape)
+    # Near copies lack so few of each other's words that they share one of their rarest.
+    sizes, rarest = np.diff(bags.indptr), bags.copy()
+    place = np.arange(bags.nnz) - bags.indptr[:-1].repeat(sizes)
+    rarest.data = place <= ((1 - SIMILARITY) * sizes + 1e-9).repeat(sizes)
+    rarest.eliminate_zeros()
+    theirs, found = rarest[size:].T.tocsr(), np.zeros(size, bool)
+    for start in range(0, size, _TEXTS_AT_ONCE):
+        pairs = (rarest[start : min(start + _TEXTS_AT_ONCE, size)] @ theirs).tocoo()
+        left = pairs.row + start
+        found[left[_jaccard(bags, left, pairs.col + size) >= SIMILARITY]] = True
+    return found
 
 
 def _words(contents: Sequence[str]) -> tuple[Array, Array]:

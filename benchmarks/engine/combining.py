@@ -78,6 +78,11 @@ def predict(combiner: Combiner, members: Sequence[Outputs]) -> Array:
     return checked(combiner.predict_proba(members), *members[0].probabilities.shape)
 
 
+def unused(rows: int, classes: int) -> Outputs:
+    """What stands in for a member that a combiner didn't choose."""
+    return Outputs(np.broadcast_to(1 / classes, (rows, classes)))
+
+
 def select(members: Sequence[Outputs], rows: Array | slice) -> list[Outputs]:
     return [
         Outputs(member.probabilities[rows], None if member.logits is None else member.logits[rows])

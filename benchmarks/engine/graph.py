@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
-from benchmarks.api import Workload
+from benchmarks.api import Params, Workload
 from benchmarks.data.prepare import Prepared
 from benchmarks.engine import keys
 from benchmarks.engine.inputs import Handout
@@ -33,6 +33,10 @@ class Site:
     def handout(self) -> Handout:
         return Handout(self.task, self.fold)
 
+    def workload(self, params: Params, gpu: bool = False) -> Workload:
+        size = self.handout.rows, self.handout.words, len(self.task.classes)
+        return Workload(*size, self.task.language, gpu, params)
+
     def title(self, setup: Setup) -> str:
         parts = [f"{setup.model} on {self.task.name}"]
         parts += [f"seed {setup.seed}"] if setup.seed else []
@@ -44,7 +48,7 @@ class Graph:
     """Handlers are named `module:function` within the engine."""
 
     def __init__(self, options: RunOptions, store: Store, machine: Machine, weights: bool) -> None:
-        """`weights` asks for every first fit's weights, even if that takes a refit."""
+        """`weights` asks for the weights that the named rows predict with, even by a refit."""
         self.options, self.store, self.machine, self.weights = options, store, machine, weights
         self._jobs: dict[str, Job] = {}
         self._handouts: dict[str, Handout] = {}
@@ -65,8 +69,7 @@ class Graph:
         usable = machine.gpus if spec.gpu and self.options.device != "cpu" else ()
         gpus = len(usable if spec.several_gpus else usable[:1])
         setup = replace(setup, device=self.options.device if spec.gpu else "cpu")
-        size = handout.rows, handout.words, len(task.classes)
-        seconds = spec.seconds(Workload(*size, task.language, bool(gpus), setup.params))
+        seconds = spec.seconds(site.workload(setup.params, bool(gpus)))
         seconds *= arguments.get("trials", 1) * (1 if spec.cpus or gpus else slowness())
 
         module, _, function = f"{_ENGINE}.{handler}".partition(":")
@@ -90,7 +93,7 @@ class Graph:
         cores = machine.cores * gpus // len(machine.gpus) if gpus else machine.cores
         job = Job(
             title=site.title(setup) + ("" if scored else f", {function}"),
-            order=replace(order, weights=first and self.weights, code=code),
+            order=replace(order, code=code),
             recipe=recipe,
             family=model.family,
             needs=needs,
@@ -113,6 +116,8 @@ class Graph:
         needs: tuple[Job, ...] = (),
     ) -> Job:
         """A short job that runs the harness's code alone."""
+        if "rows" in arguments:
+            self._handouts[site.handout.key] = site.handout
         recipe = {**arguments, "code": self._handler_code(handler)}
         order = self._order(handler, recipe, setup, arguments)
         job = Job(site.title(setup), order, recipe, family, needs, seconds=0.3)
@@ -137,6 +142,7 @@ class Graph:
             cpus=fit.cpus if is_combiner else self.machine.cores,
             gpu=min(fit.gpu, 1),
             timing=True,
+            loads=True,
             fresh=not is_combiner,
             identity=None,
         )
@@ -144,18 +150,19 @@ class Graph:
 
     def with_needs(self, wanted: list[Job]) -> list[Job]:
         """The jobs and all that they need. Those that the store holds have their outcome."""
-        for job in wanted:
-            if job.timing and self.store.get(job.key) is None:
-                job.needs[0].order = replace(job.needs[0].order, weights=True)
         found: dict[Job, None] = {}
 
         def visit(job: Job) -> None:
             if job in found:
                 return
             found[job] = None
-            if self.store.get(job.key, weights=job.order.weights):
+            if job.outcome is None and self.store.get(job.key, weights=job.order.weights):
                 job.outcome = Outcome("ok")
+            if job.outcome:
                 return
+            if job.loads:
+                self.keep_weights(job.needs[0])
+                found.pop(job.needs[0], None)
             if (changes := self.store.changes(job.identity, job.recipe)) is not None:
                 named = ", ".join(changes[:3]) + (", ..." if changes[3:] else "")
                 job.why = f"changed: {named}" if changes else "lost from the store"
@@ -165,6 +172,12 @@ class Graph:
         for job in wanted:
             visit(job)
         return list(found)
+
+    def keep_weights(self, fit: Job) -> None:
+        """Have the fit run again if its entry has lost them."""
+        fit.order = replace(fit.order, weights=True)
+        if fit.outcome == Outcome("ok") and not self.store[fit.key].weights:
+            fit.outcome = None
 
     def hand_out(self, jobs: Iterable[Job]) -> None:
         """Put the rows into the store for the jobs that are still to run."""

@@ -74,6 +74,8 @@ class Job:
     """How many GPUs it takes."""
     timing: bool = False
     """A timing has the machine to itself."""
+    loads: bool = False
+    """Whether it loads the weights of the first job that it needs."""
     fresh: bool = False
     """Whether it needs a process that has run nothing else."""
     timeout: float = 3600

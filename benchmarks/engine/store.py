@@ -105,6 +105,11 @@ class Store:
             raise FileNotFoundError(f"The store entry {key} is gone. Run the command again.")
         return entry
 
+    def facts(self) -> Iterator[dict[str, Any]]:
+        """Those of every entry, unchecked."""
+        entries = (self._read(folder.name) for folder in self.folder.glob("entries/*"))
+        return (entry.facts for entry in entries if entry)
+
     def stale(self, key: str) -> str | None:
         """The key of the newest entry that differs from `key` in its code alone."""
         twins = (self.folder / "entries").glob(f"{key.partition('-')[0]}-*")

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from benchmarks.data.choose import choose
-from benchmarks.engine.plan import Row
+from benchmarks.engine.row import Row
 from benchmarks.engine.timing import TOLERANCE
 from benchmarks.errors import InputError, unknown
 from benchmarks.export import choice, describe, folder
@@ -106,7 +106,8 @@ def _candidates(run: Run, given: dict[str, Any]) -> pd.DataFrame | None:
         same_data = (board["task"] == task.name) & (board["data_fingerprint"] == task.fingerprint)
         scored = (board["status"] == "ok") & (board["protocol"] == "clean")
         # Published predictions come without the model that made them.
-        return board[same_data & scored & ~board["model"].str.contains(f"{PUBLISHED}:")]
+        borrowed = (board["model"] + board["note"]).str.contains(f"{PUBLISHED}:")
+        return board[same_data & scored & ~borrowed]
 
     rows = usable(run.board.read())
     if len(rows) and given.keys().isdisjoint({"models", "preset", *choice.FIT_OPTIONS}):

@@ -11,7 +11,7 @@ from benchmarks.errors import InputError
 from benchmarks.registry import Registered
 
 if TYPE_CHECKING:
-    from benchmarks.engine.plan import Row
+    from benchmarks.engine.row import Row
     from benchmarks.engine.store import Store
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from benchmarks.api import Array, InputError, Outputs
-from benchmarks.engine.combining import merged
+from benchmarks.engine.combining import merged, unused
 from benchmarks.engine.machine import this_machine
 from benchmarks.engine.process import Worker
 from benchmarks.export.parts import Part, parts_of
@@ -19,7 +19,7 @@ from benchmarks.export.serving import pack, unpack
 from benchmarks.pipeline import BATCH
 
 if TYPE_CHECKING:
-    from benchmarks.engine.plan import Row
+    from benchmarks.engine.row import Row
     from benchmarks.engine.store import Store
 
 _HANDLER = "benchmarks.export.serving:handle"
@@ -83,8 +83,8 @@ class Predictor:
         said: list[Outputs] = []
         for at, part in enumerate(self._parts):
             classes = len(part.setup.classes)
-            unused = Outputs(np.broadcast_to(1 / classes, (len(texts), classes)))
-            members = [unused if member is None else said[member] for member in part.members]
+            blank = unused(len(texts), classes)
+            members = [blank if member is None else said[member] for member in part.members]
             if part.into:
                 said.append(Outputs(merged(members[0].probabilities, list(part.into))))
             else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from benchmarks.api import Array, InputError
-from benchmarks.engine.plan import Row
+from benchmarks.engine.row import Row
 from benchmarks.engine.store import Store
 from benchmarks.export.predictor import Threshold
 from benchmarks.export.rates import Rate, rate

@@ -24,13 +24,14 @@ HALF_PRECISION = 0.03
 """How far another batch may move a probability of a model that is `slow` or can use a `gpu`."""
 
 _SINGLY = 12
+_CANDIDATES = 3
 
 
 class Subject:
     """A model or a combiner, behind one interface."""
 
     def __init__(self, trial: "Trial", task: Sample) -> None:
-        setup, self.task, self.combines = trial.setup, task, bool(trial.spec.members)
+        setup, self.task, self.combines = trial.setup, task, bool(trial.members)
         surroundings = replace(setup, classes=list(task.classes)).surroundings()
         context = Context(**surroundings, threads=min(trial.spec.cpus or 2, 2))
         if self.combines:
@@ -63,7 +64,8 @@ class Trial:
         self.spec = model.spec
         self.spec.inputs(self.setup.params, self.setup.language)
         self.factory = model.factory()
-        self.task = sample(self.setup.language, len(self.spec.members))
+        self.members = _CANDIDATES if self.spec.gathers else len(self.spec.members)
+        self.task = sample(self.setup.language, self.members)
         self.faults: dict[str, str] = {}
         self.notes: list[str] = []
 
@@ -102,7 +104,7 @@ class Trial:
                 raise BadOutput(f"{pickled[0]} is a pickle, which can run code when it is loaded")
             written.rename(self.folder / "moved")
         with self.check("two classes, with odd training rows"):
-            task = sample(self.setup.language, len(self.spec.members), classes=2)
+            task = sample(self.setup.language, self.members, classes=2)
             labels = np.append(task.train.labels, np.arange(len(task.odd)) % 2)
             task = replace(task, train=Part(task.train.items + task.odd, labels))
             check_class_order(Subject(self, task).fit().predict(task.test.items), task.test.labels)

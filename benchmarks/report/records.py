@@ -5,36 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.engine.job import Outcome
+from benchmarks.engine.job import Job, Outcome
 from benchmarks.engine.keys import digest
-from benchmarks.engine.plan import Row
+from benchmarks.engine.row import Row
 from benchmarks.engine.store import Store, key_of
 from benchmarks.files import portable
-from benchmarks.registry import PUBLISHED
 from benchmarks.score import metrics
 from benchmarks.score.predictions import Predictions
 
 Record = dict[str, Any]
-
-
-def outcome(row: Row) -> Outcome | None:
-    """None until the row has its scores or has failed. Its timing may be yet to come."""
-    if row.skipped:
-        return Outcome("skipped", row.skipped)
-    for job in row.jobs():
-        if job.outcome and job.outcome.status != "ok":
-            return job.outcome
-    for member in row.with_members()[:-1]:
-        if member.timing and (timed := member.timing.outcome) and timed.status != "ok":
-            return Outcome("failed", f"needs {member.name}: {timed.cause}")
-    return Outcome("ok") if all(job.outcome for job in row.fits.values()) else None
-
-
-def is_timed(row: Row) -> bool:
-    parts = row.with_members()
-    if any(part.model.family == PUBLISHED for part in parts):
-        return False
-    return all(part.timing is None or part.timing.outcome for part in parts)
 
 
 def record(row: Row, result: Outcome, store: Store) -> Record:
@@ -55,19 +34,25 @@ def record(row: Row, result: Outcome, store: Store) -> Record:
     if result.status != "ok":
         return line | {"note": "; ".join([result.cause, *task.caveats])}
 
-    parts = row.with_members()
-    jobs = [job for part in parts for job in part.fits.values()]
-    seconds = [store[job.key].facts["seconds"] for job in jobs]
+    jobs = [job for part in row.with_members() for job in part.fits.values()]
+    seconds = [
+        store[job.key].facts["seconds"] for fit in row.fits for job in _paid(row, fit, store)
+    ]
     stale = any(job.key != key_of(job.recipe) for job in jobs)
     notes = ["stale: made by an earlier version of its code"] * stale + row.notes
-    notes += [note for job in row.fits.values() for note in store[job.key].facts["notes"]]
-    if len(chosen := _chosen(row, store)) < len(row.members):
+    if len(chosen := row.chosen(store)) < len(row.members) or row.model.spec.gathers:
         notes.append(f"chose {'+'.join(member.name for member in chosen)}")
+    notes += [note for job in row.fits.values() for note in store[job.key].facts["notes"]]
+    if row.teacher:
+        notes.append(f"its teacher is {'+'.join(p.name for p in _leaves(row.teacher, store))}")
+    if published := row.uses_published(store):
+        notes.append("rests on published predictions, so its costs are not measured")
+    timed = not published and all(not p.timing or p.timing.outcome for p in row.used(store))
     name = digest([row.variant, task.fingerprint, [job.key for job in row.fits.values()]])[:10]
     return line | {
         "seeds": len(row.fits) // len(task.folds),
         "fit_seconds": None if None in seconds else sum(seconds) / len(row.fits),
-        **(_costs(row, store) if is_timed(row) else {}),
+        **(_costs(row, store) if timed else {}),
         "predictions": f"predictions/{portable(task.name)}/{portable(row.name)}-{name}.parquet",
         "note": "; ".join(dict.fromkeys([*notes, *task.caveats])),
         "stale": stale,
@@ -111,19 +96,21 @@ def scores(stored: Predictions) -> Record:
     return line
 
 
-def _chosen(row: Row, store: Store) -> list[Row]:
-    chosen = store[row.fits[0, 0].key].facts.get("chosen") or range(len(row.members))
-    return [row.members[index] for index in chosen]
+def _paid(row: Row, fit: tuple[int, int], store: Store) -> list[Job]:
+    """The fits behind one of the row's. A gathering combiner pays for those that it chose."""
+    members = row.chosen(store, fit) if row.model.spec.gathers else row.members
+    jobs = [job for member in members for job in _paid(member, fit, store)]
+    jobs += _paid(row.teacher, (0, 0), store) if row.teacher else []
+    return list(dict.fromkeys([*jobs, row.fits[fit]]))
 
 
-def _used(row: Row, store: Store) -> list[Row]:
-    below = [part for member in _chosen(row, store) for part in _used(member, store)]
-    return list(dict.fromkeys([*below, row]))
+def _leaves(row: Row, store: Store) -> list[Row]:
+    return [part for part in row.used(store) if not part.members]
 
 
 def _costs(row: Row, store: Store) -> Record:
     """What a prediction costs, with every member that it uses run in turn."""
-    timings = [store[part.timing.key].facts for part in _used(row, store) if part.timing]
+    timings = [store[part.timing.key].facts for part in row.used(store) if part.timing]
     latencies = [sum(text) for text in zip(*(t["latencies"] for t in timings), strict=False)]
     median, slow = 1000 * np.percentile(latencies, [50, 95])
     return {

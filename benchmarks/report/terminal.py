@@ -17,7 +17,7 @@ from rich.text import Text
 from benchmarks.data.prepare import Prepared
 from benchmarks.engine.job import Job
 from benchmarks.engine.machine import Machine
-from benchmarks.engine.plan import Row
+from benchmarks.engine.row import Row
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _PLAIN_WIDTH = 200
@@ -75,10 +75,12 @@ class Terminal:
             seconds = sum(job.seconds for job in waiting)
             why = next((f"refit, {job.why}" for job in waiting if job.why), "")
             state = "skipped" if row.skipped else duration(seconds) if waiting else "stored"
+            if row.waiting:
+                state, why = "later", "planned once the models that it rests on have ended"
             lines.append(
                 (
                     row.task.name,
-                    bool(row.members),
+                    bool(row.sources()),
                     seconds,
                     (row.task.name, row.name, state, row.skipped or why),
                 )

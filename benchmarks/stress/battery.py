@@ -8,7 +8,7 @@ from pydantic import Field
 from benchmarks.data.prepare import Prepared
 from benchmarks.data.public import data_folder
 from benchmarks.data.suites import harmless_labels, load_dataset
-from benchmarks.engine.plan import Row
+from benchmarks.engine.row import Row
 from benchmarks.errors import InputError, unknown
 from benchmarks.export.predictor import ModelFailed, Predictor
 from benchmarks.options import Many, RunOptions

@@ -1,4 +1,4 @@
-"""Votes and stacks over the stored outputs of models of any family."""
+"""Votes and stacks over the stored outputs of models of any family, and their student."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +21,7 @@ RULES = {
     "vote-weighted": Rule(
         "votes:WeightedVote", "The highest probability, weighted by validation accuracy"
     ),
+    "stack-pool": Rule("pool:LogPool", "A weighted sum of the members' log-probabilities"),
     "stack-mlp": Rule(
         "stack:MlpStack", "An MLP on the members' probabilities", 0.5, {"hidden": 32, "alpha": 1.0}
     ),
@@ -57,4 +58,39 @@ def build(name: str, listed: str) -> Spec:
     )
 
 
-family = Family("ensemble", patterns={f"{name}:A+B": partial(build, name) for name in RULES})
+AUTO_STACK = Spec(
+    "auto-stack",
+    "families.ensemble.auto:AutoStack",
+    "The best stack of the models that are in the run or already fitted",
+    params={"candidates": ""},
+    gathers=True,
+    requires=("scipy",),
+    cpus=1,
+    memory_gb=0.5,
+    seconds=lambda work: 1 + min(work.rows, 40_000) / 2_500,
+)
+STUDENT = Spec(
+    "student",
+    "families.classical.student:Student",
+    "One fast model, distilled from auto-stack",
+    params={
+        "transfer": 70_000,
+        "terms": 100_000,
+        "bigrams": True,
+        "grams": 100_000,
+        "units": 32,
+        "epochs": 6,
+        "learning_rate": 0.1,
+    },
+    teacher=AUTO_STACK.name,
+    requires=("scipy", "safetensors"),
+    balance=("weights",),
+    cpus=1,
+    seconds=lambda work: 1 + work.words / 10_000,
+)
+
+family = Family(
+    "ensemble",
+    [AUTO_STACK, STUDENT],
+    patterns={f"{name}:A+B": partial(build, name) for name in RULES},
+)

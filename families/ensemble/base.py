@@ -87,26 +87,27 @@ class Ensemble(Combiner):
             return list(range(len(members)))
         alone = np.array([f1_macro(labels, member.probabilities) for member in members])
         best = np.argsort(-alone, kind="stable")[:SEARCH_MEMBERS].tolist()
-        rows = np.random.default_rng(self.context.seed).permutation(len(labels))[:SEARCH_ROWS]
-        # Dealing rows out in label order stratifies the folds, however rare a class is.
-        rows = rows[np.argsort(labels[rows], kind="stable")]
-        fold = np.arange(len(rows)) % SEARCH_FOLDS
-        splits = [(rows[fold != k], rows[fold == k]) for k in range(SEARCH_FOLDS)]
-        truth = np.concatenate([labels[held] for _, held in splits])
 
         def score(chosen: tuple[int, ...]) -> float:
-            some = [members[i] for i in chosen]
-            parts = [
-                self.combine(
-                    self.learn(take(some, seen), labels[seen], rough=True), take(some, held)
-                )
-                for seen, held in splits
-            ]
-            return f1_macro(truth, np.concatenate(parts))
+            return f1_macro(*cross_fitted(self, [members[i] for i in chosen], labels))
 
         # `max` keeps the first of equals, and smaller sets come first.
         sets = [s for size in range(2, len(best) + 1) for s in combinations(best, size)]
         return sorted(max(sets, key=score))
+
+
+def cross_fitted(rule: Ensemble, members: Sequence[Outputs], labels: Array) -> tuple[Array, Array]:
+    """The labels of a sample of rows, and their scores from rough fits that didn't see them."""
+    rows = np.random.default_rng(rule.context.seed).permutation(len(labels))[:SEARCH_ROWS]
+    # Dealing rows out in label order stratifies the folds, however rare a class is.
+    rows = rows[np.argsort(labels[rows], kind="stable")]
+    fold = np.arange(len(rows)) % SEARCH_FOLDS
+    splits = [(rows[fold != k], rows[fold == k]) for k in range(SEARCH_FOLDS)]
+    parts = [
+        rule.combine(rule.learn(take(members, seen), labels[seen], rough=True), take(members, held))
+        for seen, held in splits
+    ]
+    return np.concatenate([labels[held] for _, held in splits]), np.concatenate(parts)
 
 
 class MetaLearner(Ensemble):

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.cli import main
 from benchmarks.plugins.check import CheckOptions, check
+from families.ensemble import RULES
 
 FAULTY = Path(__file__).with_name("faulty.py")
 FASTTEXT = Path(__file__).parents[2] / "examples" / "fasttext_family.py"
@@ -76,8 +77,8 @@ def test_classical_models_pass():
 
 
 def test_ensembles_pass():
-    rules = ("vote-hard", "vote-soft", "vote-max", "vote-weighted", "stack-mlp", "fusion-lr")
-    assert_passes(family="ensemble", models=[f"{rule}:a+b+c" for rule in rules])
+    rules = [f"{rule}:a+b+c" for rule in RULES]
+    assert_passes(family="ensemble", models=[*rules, "auto-stack", "student"])
 
 
 def test_a_keras_network_passes():

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.api import Context, InputError, Outputs
-from families.ensemble import RULES, base, family, stack
+from families.ensemble import RULES, auto, base, family, stack
 from families.ensemble.base import take
 
 
@@ -150,7 +150,7 @@ def test_the_stack_learns_what_no_linear_rule_can():
     assert np.array_equal(result.argmax(axis=1), labels)
 
 
-@pytest.mark.parametrize("rule", ["stack-mlp", "fusion-lr"])
+@pytest.mark.parametrize("rule", ["stack-pool", "stack-mlp", "fusion-lr"])
 def test_a_class_absent_from_validation_keeps_its_soft_vote(rule):
     members, labels = simulate(600)
     rows = np.flatnonzero(labels != 1)
@@ -230,3 +230,47 @@ def test_the_search_metric_equals_scikit_learns(pairs):
     labels, predicted = np.array(pairs).T
     expected = f1_score(labels, predicted, average="macro")
     assert base.f1_macro(labels, np.eye(4)[predicted]) == pytest.approx(expected)
+
+
+def auto_stack(members, labels):
+    combiner = auto.AutoStack({}, Context(tuple("abcde")))
+    combiner.fit(members, labels)
+    return combiner
+
+
+def test_the_pool_finds_the_minimum_of_the_stacks_loss():
+    members, labels = simulate(500)
+    weights = fitted("stack-pool", members, labels).state["weights"]
+    blocks = fitted("stack-mlp", members, labels).state
+    logs = stack.evidence(members, blocks.pop("present"))
+    blocks = {name: 0 * block for name, block in blocks.items()}
+    blocks |= {"trust": weights[:4], "bias": weights[4:, None]}
+    _, slope = stack.loss_and_gradient(blocks, logs, stack.inputs(logs), np.eye(3)[:, labels], 1)
+    assert max(np.abs(slope[name]).max() for name in ("trust", "bias")) < 0.05
+
+
+def test_auto_stack_takes_what_helps_and_the_first_of_twins(tmp_path):
+    (useless, good, other), labels = simulate(2000, (0, 1.5, 1.5))
+    members = [Outputs(np.roll(useless.probabilities, 1, axis=0)), good, good, other, other]
+    combiner, loaded = auto_stack(members, labels), auto.AutoStack({}, Context(tuple("abc")))
+    combiner.save(tmp_path)
+    loaded.load(tmp_path)
+    assert loaded.chosen == combiner.chosen == [1, 3]
+    without = loaded.predict_proba([None, good, None, other, None])
+    assert without == pytest.approx(combiner.predict_proba(members))
+
+
+def test_auto_stack_does_not_overfit_a_few_hundred_rows():
+    members, labels = simulate(10_600, np.linspace(0.2, 1.8, 15), classes=5)
+    seen, unseen = np.arange(600), np.arange(600, 10_600)
+    said = auto_stack(take(members, seen), labels[seen]).predict_proba(take(members, unseen))
+    rivals = [member.probabilities for member in members] + [base.stacked(members).mean(axis=0)]
+    best = max(base.f1_macro(labels[unseen], rival[unseen]) for rival in rivals)
+    assert base.f1_macro(labels[unseen], said) > best
+
+
+@given(rows=st.integers(1, 12), members=st.integers(1, 3), seed=st.integers(0, 100))
+def test_auto_stack_gives_probabilities_from_tiny_validation_sets(rows, members, seed):
+    labels, *votes = np.random.default_rng(seed).integers(3, size=(1 + members, rows))
+    said = [Outputs(np.eye(3, dtype=np.float32)[vote]) for vote in votes]
+    assert auto_stack(said, labels).predict_proba(said).sum(axis=1) == pytest.approx(1)

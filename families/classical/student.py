@@ -1,0 +1,136 @@
+"""A linear model and one hidden layer over words, word pairs and character n-grams.
+
+It learns the training labels and its teacher's probabilities together. Its first layer is a sum
+over a text's words, so a known word costs one look-up, as in the linear models.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from benchmarks.api import Array, Examples, InputError, Lessons, LogitModel
+from families.classical.features import Features, fit_features
+from families.classical.matrix import Flat, flatten, one_hot, split
+from families.classical.storage import read, write
+from families.ensemble.base import f1_macro
+
+Layers = dict[str, Array]
+
+BATCH = 256
+# Small data gets smaller batches, so that an epoch still has this many steps.
+MIN_STEPS = 30
+DROPOUT = 0.3
+# The true labels of training texts are learnt by heart long before the lessons are learnt.
+LABEL_WEIGHT = 0.5
+TEXTS_AT_ONCE = 2048
+
+
+def forward(sums: Array, layers: Layers) -> tuple[Array, Array]:
+    """The logits and the hidden layer, from the first layer's sums: linear scores, then units."""
+    sums, classes = sums + layers["bias"], layers["output"].shape[1]
+    hidden = np.maximum(sums[:, classes:], 0)
+    return sums[:, :classes] + hidden @ layers["output"], hidden
+
+
+class Adagrad:
+    """With one step size per row of a layer. A step touches only the features of its batch."""
+
+    def __init__(self, layers: Layers, rate: float, random: np.random.Generator) -> None:
+        self.layers, self.rate, self.random = layers, rate, random
+        self.squares = {name: np.full(len(rows), 1e-4, np.float32) for name, rows in layers.items()}
+
+    def step(self, x: Flat, targets: Array) -> float:
+        """The batch's summed loss. A row of `targets` sums to that row's weight."""
+        present = np.zeros(x.shape[1], bool)
+        present[x.indices] = True
+        used, places = present.nonzero()[0], present.cumsum(dtype=np.int32) - 1
+        kept = self.random.random(x.nnz, np.float32) >= DROPOUT
+        values = x.data * kept / (1 - DROPOUT)
+        x = sparse.csr_array((values, places[x.indices], x.indptr), (len(targets), len(used)))
+        logits, hidden = forward(x @ self.layers["first"][used], self.layers)
+        said = LogitModel.softmax(logits).astype(np.float32)
+        error = said * targets.sum(axis=1, keepdims=True) - targets
+        back = np.hstack([error, error @ self.layers["output"].T * (hidden > 0)])
+        self._move("first", used, x.T @ back)
+        self._move("bias", slice(None), back.sum(axis=0, keepdims=True))
+        self._move("output", slice(None), hidden.T @ error)
+        return -float(np.vdot(targets, np.log(said + 1e-9)))
+
+    def _move(self, name: str, rows: Array | slice, slope: Array) -> None:
+        self.squares[name][rows] += np.einsum("ij,ij->i", slope, slope) / slope.shape[1]
+        slope *= (self.rate / np.sqrt(self.squares[name][rows]))[:, None]
+        self.layers[name][rows] -= slope
+
+
+class Student(LogitModel):
+    def fit(self, train: Examples, validation: Examples) -> None:
+        for name in ("terms", "grams", "units", "epochs", "learning_rate"):
+            if self.params[name] <= 0:
+                raise InputError(f"The parameter {name} must be above 0, not {self.params[name]}.")
+        context, classes = self.context, len(self.context.classes)
+        lessons = context.lessons or Lessons([], np.empty((0, classes)))
+        others = validation.texts + lessons.texts
+        self.features, own, rest = fit_features(self.params, context, train.texts, others)
+        x, held = flatten(rest), len(validation.texts)
+        held_x, x = x[:held], sparse.vstack([flatten(own), x[held:]], format="csr")
+        targets = np.vstack([LABEL_WEIGHT * one_hot(train.labels, classes), lessons.probabilities])
+        targets *= context.class_weights(train.labels)
+        layers = self._learn(x, targets.astype(np.float32), held_x, validation.labels)
+        # Half precision halves the files. It is taken now, so that a loaded model is the same.
+        first = split(layers.pop("first").astype(np.float16), [block.width for block in own])
+        self._set(layers | dict(zip(self.features.parts, first, strict=True)))
+
+    def _learn(self, x: Flat, targets: Array, held_x: Flat, held_labels: Array) -> Layers:
+        """The layers of the epoch that does best on validation."""
+        random, units = np.random.default_rng(self.context.seed), self.params["units"]
+        rows, classes = targets.shape
+        layers = {
+            "first": np.zeros((x.shape[1], classes + units), np.float32),
+            "bias": np.full((1, classes + units), 0.1, np.float32),
+            "output": random.normal(0, units**-0.5, (units, classes)).astype(np.float32),
+        }
+        optimiser, epochs = (
+            Adagrad(layers, self.params["learning_rate"], random),
+            self.params["epochs"],
+        )
+        steps, least, best = min(max(rows // BATCH, MIN_STEPS), rows), np.inf, layers
+        for epoch in range(epochs):
+            batches = np.array_split(random.permutation(rows), steps)
+            loss = sum(optimiser.step(x[batch], targets[batch]) for batch in batches)
+            self.context.progress((epoch + 1) / epochs)
+            if not len(held_labels):
+                continue
+            logits = forward(held_x @ layers["first"], layers)[0]
+            said = self.softmax(logits / self.temperature(logits, held_labels))
+            self.context.epoch(loss / rows, f1_macro(held_labels, said))
+            held_loss = -np.log(said[np.arange(len(said)), held_labels] + 1e-9).mean()
+            if held_loss < least:
+                least, best = held_loss, {name: layer.copy() for name, layer in layers.items()}
+        return best
+
+    def _set(self, layers: Layers) -> None:
+        self.layers = {name: layer.astype(np.float32) for name, layer in layers.items()}
+        self.parts: dict[str, Any] = self.features.parts
+        self.table = self.parts["grams"].table(self.features.lexicon.words, self.layers["grams"])
+
+    def predict_logits(self, texts: Sequence[str]) -> Array:
+        logits = np.empty((len(texts), len(self.context.classes)), np.float32)
+        for start in range(0, len(texts), TEXTS_AT_ONCE):
+            some = slice(start, start + TEXTS_AT_ONCE)
+            batch = self.features.lexicon.read(texts[some])
+            sums = self.parts["terms"].scores(batch, self.layers["terms"])
+            sums = sums + self.parts["grams"].scores(batch, self.layers["grams"], self.table)
+            logits[some] = forward(sums, self.layers)[0]
+        return logits
+
+    def save(self, folder: Path) -> None:
+        self.features.save(folder)
+        halved = {name: self.layers[name].astype(np.float16) for name in self.parts}
+        write(folder, "student", self.layers | halved)
+
+    def load(self, folder: Path) -> None:
+        self.features = Features.load(folder, self.params)
+        self._set(read(folder, "student"))

@@ -1,20 +1,37 @@
-"""The CBOW networks of Muneer et al., in Keras on TensorFlow."""
+"""The CBOW networks of Muneer et al., and one over subwords, in Keras on TensorFlow."""
 
 from functools import partial
 
 from benchmarks.api import Family, Params, Range, Spec, Workload
 from families.rnn.settings import DEFAULTS, check
 
+SUBWORDS = {"ngrams": 4, "min_count": 3, "learning_rate": 0.008, "adagrad_rate": 0.12}
 # Name, description, what differs from the defaults, and seconds per million words and epoch.
 NETWORKS: list[tuple[str, str, Params, float]] = [
-    ("cbow-lstm", "An LSTM", {"layers": "lstm,max"}, 9),
-    ("cbow-bilstm", "A bidirectional LSTM", {"layers": "bilstm,max", "units": 48}, 11),
-    ("cbow-cnn", "A convolution", {"layers": "conv,max", "units": 128, "learning_rate": 0.01}, 6),
+    ("cbow-lstm", "An LSTM over CBOW word vectors", {"layers": "lstm,max"}, 9),
+    (
+        "cbow-bilstm",
+        "A bidirectional LSTM over CBOW word vectors",
+        {"layers": "bilstm,max", "units": 48},
+        11,
+    ),
+    (
+        "cbow-cnn",
+        "A convolution over CBOW word vectors",
+        {"layers": "conv,max", "units": 128, "learning_rate": 0.01},
+        6,
+    ),
     (
         "cbow-convlstm",
-        "A convolution and an LSTM",
+        "A convolution and an LSTM over CBOW word vectors",
         {"layers": "conv,pool,lstm,max", "learning_rate": 0.008},
         9,
+    ),
+    (
+        "subword-bilstm",
+        "A bidirectional LSTM over word vectors composed of character n-grams",
+        {"layers": "bilstm,max", "units": 48, **SUBWORDS},
+        16,
     ),
 ]
 
@@ -37,7 +54,7 @@ networks = [
     Spec(
         name=name,
         target="families.rnn.model:CbowNetwork",
-        description=f"{description} over CBOW word vectors",
+        description=description,
         params={**DEFAULTS, **params},
         space={
             "units": tuple(range(32, 257, 32)),
@@ -62,7 +79,7 @@ stack = Spec(
     target="families.ensemble.stack:MlpStack",
     description="An MLP on the probabilities of the four CBOW networks",
     params={"hidden": 32, "alpha": 1.0},
-    members=tuple(network.name for network in networks),
+    members=tuple(network.name for network in networks if network.name.startswith("cbow-")),
     requires=("scipy",),
     slow=True,
     cpus=1,

@@ -1,32 +1,40 @@
 """Texts as word ids, and their grouping into batches of like length."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain, count, islice
 
 import numpy as np
 
-from benchmarks.api import Array
+from benchmarks.api import Array, tokenize
+from families.rnn.vocabulary import NOTHING
 
-UNKNOWN = 0
 PREDICT_TOKENS = 4096
 
 
-def vocabulary(documents: Sequence[Sequence[str]], min_count: int) -> list[str]:
-    """The words in id order. Rarer ones share the first, and so train it for unseen words."""
-    counts = Counter(chain.from_iterable(documents))
-    return ["", *(word for word, count in counts.most_common() if count >= min_count)]
-
-
 class Encoded:
-    """Word ids end to end, so that memory grows with the words and not with the longest text."""
+    """Word ids end to end, so that memory grows with the words and not with the longest text.
 
-    def __init__(self, documents: Sequence[Sequence[str]], index: Mapping[str, int]) -> None:
-        # A text without words reads as one unknown word.
-        documents = [words or [""] for words in documents]
-        self.lengths = np.array([len(words) for words in documents], np.int32)
+    An id is a place in `words`, the distinct words of these texts. `NOTHING` comes first.
+    """
+
+    def __init__(self, texts: Sequence[str], max_tokens: int) -> None:
+        index = defaultdict(count(1).__next__, {NOTHING: 0})
+
+        # Tokenising is slow, and most of what lies between spaces has been seen before.
+        @cache
+        def ids(chunk: str) -> list[int]:
+            return [index[word] for word in tokenize(chunk)]
+
+        documents = [
+            [*islice(chain.from_iterable(map(ids, text.split())), max_tokens)] or [0]
+            for text in texts
+        ]
+        self.ids = np.fromiter(chain.from_iterable(documents), np.int32)
+        self.words = list(index)
+        self.lengths = np.fromiter(map(len, documents), np.int32)
         self.starts = np.cumsum(self.lengths) - self.lengths
-        self.ids = np.array([index.get(w, UNKNOWN) for words in documents for w in words], np.int32)
 
     def batch(self, rows: Array) -> tuple[Array, Array]:
         """These rows' ids, padded to the longest by repeating a row's last, and their lengths."""
@@ -49,3 +57,11 @@ def prediction_batches(lengths: Array) -> Iterator[Array]:
         size = max(1, PREDICT_TOKENS // int(lengths[order[0]]))
         yield order[:size]
         order = order[size:]
+
+
+def unpadded_batches(lengths: Array) -> Iterator[Array]:
+    """Every row once, in batches of one length each."""
+    order = np.argsort(lengths, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+        size = max(1, PREDICT_TOKENS // int(lengths[rows[0]]))
+        yield from np.split(rows, range(size, len(rows), size))

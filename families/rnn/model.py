@@ -10,17 +10,19 @@ from safetensors.numpy import load_file, save_file
 from scipy.special import log_softmax
 from sklearn.metrics import f1_score
 
-from benchmarks.api import Array, Context, Examples, InputError, LogitModel, Params, tokenize
+from benchmarks.api import Array, Context, Examples, InputError, LogitModel, Params
+from families.rnn import shortcut
 from families.rnn.backend import PLACES, choose_device, keras, tf
-from families.rnn.batches import Encoded, prediction_batches, vocabulary
-from families.rnn.network import Network
+from families.rnn.batches import Encoded, prediction_batches
+from families.rnn.network import Network, integers, trace
 from families.rnn.settings import check
 from families.rnn.training import train as train_network
+from families.rnn.vocabulary import Vocabulary, common_pieces
 from families.word2vec import cbow
 
 FORMAT = 1
-# The spread of the starting vectors. CBOW's own depends on the size of the corpus.
-SPREAD = 0.2
+# The texts that share one set of word vectors, which bounds the memory for them.
+TEXTS_AT_ONCE = 8192
 
 
 class CbowNetwork(LogitModel):
@@ -30,20 +32,29 @@ class CbowNetwork(LogitModel):
         self.device = choose_device(context.device)
 
     def fit(self, train: Examples, validation: Examples) -> None:
-        documents = self._words(train.texts)
-        words = vocabulary(documents, self.params["min_count"])
-        self._build(words, self._starting_vectors(train.texts, words))
-        held_out = Encoded(self._words(validation.texts), self.index)
-        validate = partial(self._validate, held_out, validation.labels)
-        texts = Encoded(documents, self.index)
+        params, context = self.params, self.context
+        texts = Encoded(train.texts, params["max_tokens"])
+        pieces = common_pieces(texts.words, texts.ids, params["ngrams"], params["min_count"])
+        self.vocabulary = Vocabulary(pieces, params["ngrams"])
+        words, vectors = context.shared(
+            cbow, train.texts, params["embedding_size"], context.seed, libraries=("gensim",)
+        )
+        self._build(self.vocabulary.starting_table(words, vectors, context.seed))
+        spelling = self.vocabulary.spell(texts.words)
+        validate = partial(self._validate, validation)
         with tf.device(PLACES[self.device]):
-            train_network(self.network, texts, train.labels, validate, self.params, self.context)
+            train_network(self.network, texts, spelling, train.labels, validate, params, context)
 
     def predict_logits(self, texts: Sequence[str]) -> Array:
-        return self._logits(Encoded(self._words(texts), self.index))
+        logits = np.empty((len(texts), len(self.context.classes)), np.float32)
+        with tf.device(PLACES[self.device]):
+            for start in range(0, len(texts), TEXTS_AT_ONCE):
+                part = slice(start, start + TEXTS_AT_ONCE)
+                logits[part] = self._logits(Encoded(texts[part], self.params["max_tokens"]))
+        return logits
 
     def save(self, folder: Path) -> None:
-        about = {"format": FORMAT, "words": list(self.index)}
+        about = {"format": FORMAT, "words": list(self.vocabulary.rows)}
         (folder / "network.json").write_text(json.dumps(about, ensure_ascii=False), "utf-8")
         weights = {str(i): array for i, array in enumerate(self.network.get_weights())}
         save_file(weights, folder / "weights.safetensors")
@@ -52,46 +63,40 @@ class CbowNetwork(LogitModel):
         about = json.loads((folder / "network.json").read_text("utf-8"))
         if about.get("format") != FORMAT:
             raise InputError(f"{folder} is not in network format {FORMAT}. Fit it again.")
-        words, weights = about["words"], load_file(folder / "weights.safetensors")
-        self._build(words, np.zeros((len(words), self.params["embedding_size"]), np.float32))
+        self.vocabulary = Vocabulary(about["words"], self.params["ngrams"])
+        self._build(np.zeros((len(about["words"]), self.params["embedding_size"]), np.float32))
+        weights = load_file(folder / "weights.safetensors")
         self.network.set_weights([weights[str(i)] for i in range(len(weights))])
 
-    def _words(self, texts: Sequence[str]) -> list[list[str]]:
-        return [tokenize(text)[: self.params["max_tokens"]] for text in texts]
-
-    def _starting_vectors(self, texts: list[str], words: list[str]) -> Array:
-        size, seed = self.params["embedding_size"], self.context.seed
-        known, learnt = self.context.shared(cbow, texts, size, seed, libraries=("gensim",))
-        vectors = np.random.default_rng(seed).normal(scale=SPREAD / 10, size=(len(words), size))
-        place = {word: i for i, word in enumerate(known)}
-        rows = [i for i, word in enumerate(words) if word in place]
-        if len(rows) > 1:
-            # CBOW vectors share one large direction, which says nothing about any word.
-            found = learnt[[place[words[i]] for i in rows]]
-            found = found - found.mean(axis=0)
-            vectors[rows] = found * SPREAD / found.std()
-        return vectors.astype(np.float32)
-
-    def _build(self, words: list[str], vectors: Array) -> None:
-        self.index = {word: i for i, word in enumerate(words)}
+    def _build(self, table: Array) -> None:
         keras.utils.set_random_seed(self.context.seed)
         with tf.device(PLACES[self.device]):
-            self.network = network = Network(self.params, vectors, len(self.context.classes))
-            self.forward = tf.function(
-                lambda ids, lengths: network(tf.gather(network.table.value, ids), lengths),
-                autograph=False,
-            ).get_concrete_function(
-                tf.TensorSpec([None, None], tf.int32), tf.TensorSpec([None], tf.int32)
+            self.network = network = Network(self.params, table, len(self.context.classes))
+            self.compose = trace(lambda *spelt: network.compose(*spelt)[0], *[integers(1)] * 2)
+            self.forward = trace(
+                lambda vectors, ids, lengths: network(tf.gather(vectors, ids), lengths),
+                tf.TensorSpec([None, table.shape[1]]),
+                integers(2),
+                integers(1),
             )
+            self.decide = None
+            if self.device == "cpu" and shortcut.applies(network):
+                self.decide = trace(
+                    network.decide, tf.TensorSpec([None, network.body[0].conv.filters])
+                )
 
     def _logits(self, texts: Encoded) -> Array:
+        spelt = self.vocabulary.spell(texts.words)
+        vectors = self.compose(tf.constant(spelt.indices), tf.constant(spelt.indptr))
+        if self.decide:
+            features = shortcut.features(self.network.body[0], vectors.numpy(), texts)
+            return np.asarray(self.decide(tf.constant(features)))
         logits = np.empty((len(texts.lengths), len(self.context.classes)), np.float32)
-        with tf.device(PLACES[self.device]):
-            for rows in prediction_batches(texts.lengths):
-                logits[rows] = self.forward(*map(tf.constant, texts.batch(rows))).numpy()
+        for rows in prediction_batches(texts.lengths):
+            logits[rows] = self.forward(vectors, *map(tf.constant, texts.batch(rows))).numpy()
         return logits
 
-    def _validate(self, texts: Encoded, labels: Array) -> tuple[float, float]:
-        logs = log_softmax(self._logits(texts), axis=1)
-        f1 = f1_score(labels, logs.argmax(axis=1), average="macro")
-        return float(f1), -float(logs[np.arange(len(labels)), labels].mean())
+    def _validate(self, rows: Examples) -> tuple[float, float]:
+        logs = log_softmax(self.predict_logits(rows.texts), axis=1)
+        f1 = f1_score(rows.labels, logs.argmax(axis=1), average="macro")
+        return float(f1), -float(logs[np.arange(len(logs)), rows.labels].mean())

@@ -7,11 +7,13 @@ from benchmarks.api import InputError, Params
 DEFAULTS: Params = {
     "units": 64,
     "embedding_size": 64,
+    "ngrams": 0,
     "min_count": 2,
     "max_tokens": 128,
     "dropout": 0.25,
     "word_dropout": 0.1,
     "learning_rate": 0.012,
+    "adagrad_rate": 0.0,
     "decay": True,
     "lazy_adam": True,
     "batch_size": 64,
@@ -24,11 +26,13 @@ DEFAULTS: Params = {
 LIMITS = {
     "units": (1, 4096),
     "embedding_size": (1, 4096),
+    "ngrams": (0, 8),
     "min_count": (1, inf),
     "max_tokens": (1, 4096),
     "dropout": (0, 0.99),
     "word_dropout": (0, 0.99),
     "learning_rate": (1e-8, 1),
+    "adagrad_rate": (0, 1),
     "batch_size": (1, inf),
     "epochs": (1, inf),
     "min_steps": (0, inf),
@@ -79,4 +83,6 @@ def check(params: Params) -> None:
             raise InputError(f"{name} must be {allowed}, not {params[name]}.")
     if params["monitor"] not in MONITORS:
         raise InputError(f"monitor must be {' or '.join(MONITORS)}, not {params['monitor']!r}.")
+    if params["adagrad_rate"] and not params["lazy_adam"]:
+        raise InputError("lazy_adam=false needs adagrad_rate=0, which leaves the vectors to Adam.")
     parse_layers(params)

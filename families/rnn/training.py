@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
+from scipy.sparse import csr_array
 
 from benchmarks.api import Array, Context, Params
-from families.rnn.batches import UNKNOWN, Encoded, training_batches
+from families.rnn.batches import Encoded, training_batches
 from families.rnn.network import Network
 from families.rnn.step import Step
 
@@ -37,6 +38,7 @@ class Position:
 def train(
     network: Network,
     texts: Encoded,
+    spelling: csr_array,
     labels: Array,
     validate: Callable[[], tuple[float, float]],
     params: Params,
@@ -69,10 +71,12 @@ def train(
                 saved = time.monotonic()
             rng = np.random.default_rng([context.seed, 1, position.step])
             ids, lengths = texts.batch(rows)
-            ids[rng.random(ids.shape) < params["word_dropout"]] = UNKNOWN
-            rate = params["learning_rate"] * (1 - position.step / total if params["decay"] else 1)
-            seed = rng.integers(2**31, dtype=np.int32)
-            loss = step.run(ids, lengths, labels[rows].astype(np.int32), np.float32(rate), seed)
+            ids[rng.random(ids.shape) < params["word_dropout"]] = 0
+            words, ids = np.unique(ids, return_inverse=True)
+            spelt, seed = spelling[words], rng.integers(2**31)
+            inputs = spelt.indices, spelt.indptr, ids, lengths, labels[rows], seed
+            pace = 1 - position.step / total if params["decay"] else 1
+            loss = step.run(*(part.astype(np.int32) for part in inputs), np.float32(pace))
             position.epoch_loss += float(loss) / per_epoch
             position.step += 1
             context.progress(position.step / total)

@@ -64,7 +64,7 @@ def test_batch_normalisation_learns_nothing_from_padding():
 
 @pytest.mark.parametrize("lazy", [False, True])
 def test_the_step_equals_keras_adam(lazy):
-    ours, params = network("conv,max", dropout=0.0, lazy_adam=lazy)
+    ours, params = network("conv,max", dropout=0.0, lazy_adam=lazy, learning_rate=0.01)
     plain, _ = network("conv,max")
     table = keras.Variable(TABLE)
     step, adam = Step(ours, params, np.ones(3)), keras.optimizers.Adam(0.01)
@@ -72,7 +72,9 @@ def test_the_step_equals_keras_adam(lazy):
     for i in range(3):
         # The lazy update is Adam's so long as no word drops out of the batches.
         ids = tf.constant(np.arange(21).reshape(3, 7) % 4 + (0 if lazy else 2 * i), tf.int32)
-        step.run(ids, LENGTHS, labels, tf.constant(0.01), tf.constant(i))
+        words, places = tf.unique(tf.reshape(ids, [-1]))
+        starts, places = tf.range(len(words) + 1), tf.reshape(places, ids.shape)
+        step.run(words, starts, places, LENGTHS, labels, tf.constant(i), tf.constant(1.0))
         variables = [table, *plain.trainable_variables]
         with tf.GradientTape() as tape:
             logits = plain(tf.one_hot(ids, 9) @ table, LENGTHS)
@@ -80,3 +82,21 @@ def test_the_step_equals_keras_adam(lazy):
         adam.apply(tape.gradient(loss, variables), variables)
     for result, expected in zip([ours.table, *ours.trainable_variables], variables, strict=True):
         np.testing.assert_allclose(result.numpy(), expected.numpy(), atol=1e-5)
+
+
+def test_adagrad_moves_the_pieces_of_the_batch_against_their_gradient():
+    model, params = network("conv,max", dropout=0.0, adagrad_rate=0.1)
+    pieces, starts = tf.constant([1, 2, 2, 3, 4, 5]), tf.constant([0, 2, 6])
+    shares = np.zeros((2, 9), np.float32)
+    shares[0, 1:3], shares[1, 2:6] = 2**-0.5, 4**-0.5
+    ids, labels = tf.constant(np.arange(21).reshape(3, 7) % 2, tf.int32), tf.constant([0, 1, 2])
+    step, table, squares = Step(model, params, np.ones(3)), tf.Variable(TABLE), 0
+    for _ in range(2):
+        with tf.GradientTape() as tape:
+            logits = model(tf.one_hot(ids, 2) @ (shares @ table), LENGTHS)
+            loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)(labels, logits)
+        gradient = tape.gradient(loss, table).numpy()
+        squares += np.mean(gradient**2, axis=1, keepdims=True)
+        table.assign_sub(0.05 * gradient / (np.sqrt(squares) + 1e-7))
+        step.run(pieces, starts, ids, LENGTHS, labels, tf.constant(0), tf.constant(0.5))
+    np.testing.assert_allclose(model.table.numpy(), table.numpy(), atol=1e-5)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
+from importlib.metadata import distributions
 from pathlib import Path
 
 from benchmarks.api import InputError, Params, Range, Spec, Workload
@@ -79,7 +80,8 @@ def seconds(encoders: Sequence[Pretrained], work: Workload) -> float:
     """Arithmetic over a sustained rate. Early stopping and bf16 can only shorten it."""
     tokens = work.words * TOKENS_PER_WORD.get(work.language, 2.0) + 2 * work.rows
     tokens = min(tokens, work.rows * work.params["max_tokens"])
-    tokens *= 1 - work.params["token_dropout"]
+    params = parameters.for_device(work.params, work.gpu)
+    tokens *= (1 - params["token_dropout"]) * schedule.share_read(work.rows, params)
     weights = sum(
         12 * each.width**2 * min(each.layers, work.params["layers"] or each.layers)
         for each in encoders
@@ -91,7 +93,9 @@ def seconds(encoders: Sequence[Pretrained], work: Workload) -> float:
 
 def inputs(params: Params, language: str) -> dict[str, str]:
     parameters.check(params)
-    return {checkpoint: revision(checkpoint) for checkpoint in parameters.checkpoints(params)}
+    names = (*parameters.INT8_LIBRARIES, "onnxruntime-gpu")
+    optional = {name: found.version for name in names for found in distributions(name=name)}
+    return optional | {each: revision(each) for each in parameters.checkpoints(params)}
 
 
 def spec(name: str, encoders: Sequence[Pretrained], recipe: Params | None = None) -> Spec:
@@ -181,6 +185,8 @@ FUSIONBULLYNET = replace(
             "patience": 5,
             "top_layers": 2,
             "thaw_after": 2,
+            "sample": 1.0,
+            "freeze_from": 1.0,
         },
     ),
     languages=("mul",),

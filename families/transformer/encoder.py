@@ -12,7 +12,7 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_N
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES as MASKED
 
 from benchmarks.api import InputError
-from families.transformer import packed
+from families.transformer import binned, blocks, packed
 from families.transformer.checkpoints import locate
 
 LOCAL = {"local_files_only": True, "trust_remote_code": False}
@@ -51,12 +51,14 @@ class Encoder(nn.Module):
         self.pooling = natural if pooling == "auto" else pooling
         if causal and self.pooling == "first":
             raise InputError(f"pooling=first can't serve {checkpoint}: it reads left to right.")
-        self.may_pack = packed.supports(self.backbone) and self.pooling != "last"
+        self.packs = blocks.supports(self.backbone) and self.pooling != "last"
+        activation = getattr(config, "hidden_act", getattr(config, "activation", None))
+        self.quantizes = self.packs and activation == "gelu"
+        self.compiled = False
 
     @property
-    def packs(self) -> bool:
-        """On a GPU, many small attention calls would cost more than the padding does."""
-        return self.may_pack and self.backbone.device.type == "cpu"
+    def on_cpu(self) -> bool:
+        return bool(self.backbone.device.type == "cpu")
 
     def tokenize(self, texts: Sequence[str]) -> list[list[int]]:
         if not texts:
@@ -77,8 +79,12 @@ class Encoder(nn.Module):
         return [[token for token in row if token != pad] or [filler] for row in rows]
 
     def forward(self, rows: Sequence[Sequence[int]]) -> Tensor:
-        if self.packs:
+        if self.packs and self.on_cpu:
             return packed.pooled(self.backbone, rows, self.pooling)
+        if self.packs:
+            # Only training waits for the launches of small kernels, and so repays compiling.
+            compiled = self.compiled and self.training
+            return binned.pooled(self.backbone, rows, self.pooling, self.max_tokens, compiled)
         device, longest = self.backbone.device, max(map(len, rows))
         pad = self.tokenizer.pad_token_id or 0
         ids = torch.tensor([[*row, *[pad] * (longest - len(row))] for row in rows], device=device)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
-from benchmarks.api import Unavailable
+from benchmarks.api import Array, Unavailable
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
@@ -19,6 +19,17 @@ class Hardware:
         """Mixed precision: the weights themselves stay in fp32."""
         mixed = self.precision != "fp32"
         return torch.autocast(self.device, DTYPES[self.precision] if mixed else None, mixed)
+
+    def send(self, values: Array) -> torch.Tensor:
+        return send(values, torch.device(self.device))
+
+
+def send(values: Array, device: torch.device) -> torch.Tensor:
+    """From pinned memory, a copy doesn't wait for the work that a GPU has queued."""
+    tensor = torch.from_numpy(values)
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
 
 
 def choose(device: str, precision: str = "auto") -> Hardware:

@@ -14,13 +14,18 @@ from sklearn.metrics import f1_score
 from torch import Tensor, nn
 
 from benchmarks.api import Array, Context, Examples, Params
+from families.transformer import parameters, sampling
 from families.transformer.hardware import Hardware
 from families.transformer.network import Network, Tokens, length, used_rows_only
-from families.transformer.schedule import plan
+from families.transformer.schedule import freeze_from, plan, share_read
 
 STATE_FILE = "fit-v1.pt"
 BATCHES_SORTED_TOGETHER = 20
 SHORTEST_THINNED = 5
+# Compiling takes as long as some hundreds of steps on a GPU.
+FEWEST_COMPILED_STEPS = 1000
+# Reading a loss makes the host wait for a GPU, so several are read together.
+LOSSES_READ_TOGETHER = 20
 
 
 def fine_tune(
@@ -31,16 +36,25 @@ def fine_tune(
     context: Context,
     hardware: Hardware,
     team: Any = None,
-) -> None:
-    """Leave `network` at its best epoch. `team` is the `Accelerator` of a shared fit."""
+) -> float:
+    """Leave `network` at its best epoch, and return that one's validation macro-F1.
+
+    `team` is the `Accelerator` of a shared fit.
+    """
     texts = network.tokenize(train.texts)
     for encoder, rows in zip(network.encoders, zip(*texts, strict=True), strict=True):
         for remark in encoder.remarks(train.texts, rows):
             context.note(remark)
     with used_rows_only(network, texts):
-        Fit(network, texts, train.labels, params, context, hardware, team).run(validation)
+        fit = Fit(network, texts, train.labels, params, context, hardware, team)
+        fit.run(validation)
     network.zero_grad()
     network.eval()
+    return max(score for _, score in fit.at.curve)
+
+
+def f1_macro(labels: Array, predicted: Array) -> float:
+    return float(f1_score(labels, predicted, average="macro", zero_division=0))
 
 
 @dataclass
@@ -67,12 +81,22 @@ class Fit:
         hardware: Hardware,
         team: Any,
     ) -> None:
+        params = parameters.for_device(params, hardware.device != "cpu")
         self.network, self.texts, self.labels = network, texts, np.asarray(labels, np.int64)
         self.params, self.context, self.hardware, self.team = params, context, hardware, team
         self.rank, self.processes = (team.process_index, team.num_processes) if team else (0, 1)  # type: ignore[var-annotated]
         self.lengths = np.array([length(text) for text in texts])
-        self.class_weights = context.class_weights(self.labels)
-        self.schedule = plan(len(texts), params)
+        self.share = share_read(len(texts), params)
+        self.rates = sampling.visit_rates([text[0] for text in texts], self.labels, self.share)
+        self.weights = context.class_weights(self.labels)[self.labels]
+        self.weights *= self.rates.mean() / self.rates
+        self.schedule = plan(round(self.rates.sum()), params)
+        self.freeze_from = freeze_from(self.schedule.steps, params)
+        for encoder in network.encoders:
+            encoder.compiled = (
+                hardware.device == "cuda" and self.schedule.steps >= FEWEST_COMPILED_STEPS
+            )
+        self.losses: list[Tensor] = []
         self.depths = {
             parameter: depth
             for encoder in network.encoders
@@ -107,11 +131,12 @@ class Fit:
         at, per_epoch, saved = self.at, self.schedule.steps_per_epoch, time.monotonic()
         while len(at.curve) < self.schedule.epochs and not self.out_of_patience():
             self.network.train()
-            for parameter, depth in self.depths.items():
-                parameter.requires_grad_(not at.thawed or depth < at.thawed)
             for batch in self.batches(len(at.curve))[at.step - len(at.curve) * per_epoch :]:
-                at.loss += self.step(batch) / per_epoch
+                self.freeze()
+                self.losses.append(self.step(batch))
                 at.step += 1
+                if len(self.losses) == LOSSES_READ_TOGETHER:
+                    self.read_losses()
                 if time.monotonic() - saved >= self.params["checkpoint_seconds"]:
                     self.save()
                     saved = time.monotonic()
@@ -120,29 +145,44 @@ class Fit:
         self.assign(self.best)
         if 0 < at.thawed <= max(self.depths.values()):
             self.context.note(f"only the top {at.thawed} layers were trained")
+        if self.share < 1:
+            self.context.note(f"each epoch read {self.share:.0%} of the training tokens")
+        if at.step > self.freeze_from * self.schedule.steps:
+            self.context.note(f"lower layers frozen in turn after {self.freeze_from:.0%} of steps")
         if self.schedule.epochs > self.params["epochs"]:
             self.context.note(f"{len(at.curve)} epochs, as the data is small")
 
+    def freeze(self) -> None:
+        """After `freeze_from` of the steps, training withdraws evenly to the top layer."""
+        levels, start = max(self.depths.values()) + 1, self.freeze_from
+        done = self.at.step / self.schedule.steps
+        training = max(1, int(levels * (1 - done) / (1 - start))) if done > start else levels
+        for parameter, depth in self.depths.items():
+            parameter.requires_grad_(depth < min(training, self.at.thawed or levels))
+
     def batches(self, epoch: int) -> list[Array]:
         """They follow from the seed and the epoch alone, so a resumed fit finds the same ones."""
-        random, size = np.random.default_rng([self.context.seed, epoch]), self.schedule.batch
-        order = random.permutation(len(self.texts))
+        random, steps = (
+            np.random.default_rng([self.context.seed, epoch]),
+            self.schedule.steps_per_epoch,
+        )
+        order = random.permutation(sampling.visited(self.rates, self.context.seed, epoch))
+        order = np.resize(order, max(len(order), steps))
+        step = np.arange(len(order)) * steps // len(order)
         # Length hints at the class, so rows are grouped by it only where padding has a price.
         packs = all(encoder.packs for encoder in self.network.encoders)
-        together = size * (1 if packs else BATCHES_SORTED_TOGETHER)
-        order = order[np.lexsort((self.lengths[order], np.arange(len(order)) // together))]
-        starts = random.permutation(range(0, len(order), size))
-        return [order[start : start + size] for start in starts]
+        together = step // (1 if packs else BATCHES_SORTED_TOGETHER)
+        order = order[np.lexsort((self.lengths[order], together))]
+        batches = np.split(order, np.searchsorted(step, range(1, steps)))
+        return [batches[number] for number in random.permutation(steps)]
 
-    def step(self, batch: Array) -> float:
+    def step(self, batch: Array) -> Tensor:
         loss = self.gradients_within_memory(batch)
         if self.team:
             loss = self.team.reduce(loss, "sum")
             for parameter in self.parameters:
                 if parameter.grad is not None:
                     parameter.grad = self.team.reduce(parameter.grad, "sum")
-        if not loss.isfinite():
-            raise FloatingPointError("The loss is not finite. Try a lower learning_rate, or fp32.")
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * self.schedule.rate(self.at.step)
         if self.params["clip"]:
@@ -150,7 +190,13 @@ class Fit:
             nn.utils.clip_grad_norm_(self.parameters, self.params["clip"])
         self.scaler.step(self.optimizer)
         self.scaler.update()
-        return float(loss)
+        return loss
+
+    def read_losses(self) -> None:
+        while self.losses:
+            self.at.loss += float(self.losses.pop(0)) / self.schedule.steps_per_epoch
+        if not np.isfinite(self.at.loss):
+            raise FloatingPointError("The loss is not finite. Try a lower learning_rate, or fp32.")
 
     def gradients_within_memory(self, batch: Array) -> Tensor:
         while True:
@@ -165,9 +211,9 @@ class Fit:
     def gradients(self, batch: Array) -> Tensor:
         """Accumulate this process's share of the batch's weighted mean loss, and return it."""
         self.optimizer.zero_grad()
-        device, total = self.hardware.device, torch.zeros((), device=self.hardware.device)
+        send, total = self.hardware.send, torch.zeros((), device=self.hardware.device)
         # The weights average 1 over the data. A batch's own sum would undo them where it is pure.
-        weights = self.class_weights[self.labels[batch]] / len(batch)
+        weights = self.weights[batch] / len(batch)
         mine = np.arange(self.rank, len(batch), self.processes)
         if not len(mine):  # An idle process must still have gradients to add up.
             mine, weights = np.arange(1), weights * 0
@@ -177,11 +223,11 @@ class Fit:
                 logits = self.network([self.thinned(row) for row in batch[part]])
             losses = nn.functional.cross_entropy(
                 logits,
-                torch.as_tensor(self.labels[batch[part]], device=device),
+                send(self.labels[batch[part]]),
                 reduction="none",
                 label_smoothing=self.params["label_smoothing"],
             )
-            loss = losses @ torch.as_tensor(weights[part], dtype=torch.float32, device=device)
+            loss = losses @ send(weights[part].astype(np.float32))
             self.scaler.scale(loss).backward()
             total += loss.detach()
         return total
@@ -199,6 +245,7 @@ class Fit:
         )
 
     def end_epoch(self, held_out: list[Tokens], labels: Array) -> None:
+        self.read_losses()
         at, score = self.at, self.validate(held_out, labels)
         best = max((earlier for _, earlier in at.curve), default=-1.0)
         if score >= best:
@@ -219,7 +266,7 @@ class Fit:
         if self.team:
             shares = torch.as_tensor(predicted, device=self.hardware.device)
             predicted = self.team.reduce(shares, "sum").cpu().numpy()
-        return float(f1_score(labels, predicted, average="macro", zero_division=0))
+        return f1_macro(labels, predicted)
 
     def out_of_patience(self) -> bool:
         enough = self.at.step >= self.params["min_steps"]
@@ -237,6 +284,7 @@ class Fit:
     def save(self) -> None:
         if self.context.checkpoint is None or self.rank:
             return
+        self.read_losses()
         state = {
             "at": asdict(self.at),
             "parameters": [parameter.detach() for parameter in self.parameters],

@@ -1,6 +1,6 @@
 """Encoders under a classification head. Several are fused by attention."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import TypeAlias
@@ -15,6 +15,8 @@ from families.transformer.hardware import Hardware
 
 Tokens: TypeAlias = tuple[list[int], ...]
 """One text's token ids for each encoder."""
+Embed: TypeAlias = Callable[[Sequence[list[int]]], Tensor]
+"""An encoder, or a stand-in for one."""
 
 
 class AttentionFusion(nn.Module):
@@ -55,18 +57,21 @@ class Network(nn.Module):
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
         return list(zip(*(encoder.tokenize(texts) for encoder in self.encoders), strict=True))
 
-    def forward(self, batch: Sequence[Tokens]) -> Tensor:
-        pairs = zip(self.encoders, zip(*batch, strict=True), strict=True)
+    def forward(self, batch: Sequence[Tokens], stand_ins: Sequence[Embed] = ()) -> Tensor:
+        pairs = zip(stand_ins or self.encoders, zip(*batch, strict=True), strict=True)
         return self.head(torch.cat([encoder(rows) for encoder, rows in pairs], dim=1)).float()
 
     def logits(self, texts: Sequence[Tokens], hardware: Hardware) -> Array:
         if self.training:
             self.eval()
         logits = np.empty((len(texts), self.classes), np.float32)
+        batches = list(sorted_batches([length(text) for text in texts], hardware.device))
         # Autocast keeps its casts of the weights between batches, but not in inference mode.
         with torch.no_grad(), hardware.autocast():
-            for batch in sorted_batches([length(text) for text in texts], hardware.device):
-                logits[batch] = self([texts[row] for row in batch]).cpu().numpy()
+            answers = [self([texts[row] for row in batch]) for batch in batches]
+        # They are fetched at the end, so that a GPU never waits for its next batch.
+        for batch, answer in zip(batches, answers, strict=True):
+            logits[batch] = answer.cpu().numpy()
         return logits
 
 

@@ -24,6 +24,8 @@ NUMBERS: dict[str, tuple[float, float, float]] = {
     "layers": (0, 0, inf),
     "max_tokens": (128, 4, inf),
     "token_dropout": (0.0, 0, 0.95),
+    "sample": (0.0, 0, 1),
+    "freeze_from": (0.0, 0, 1),
     "dropout": (0.1, 0, 0.95),
     "hidden": (0, 0, inf),
     "checkpoint_seconds": (180.0, 0, inf),
@@ -48,6 +50,14 @@ FUSION_DEFAULTS = {name: values[0] for name, values in FUSION_NUMBERS.items()}
 PARAPHRASE_DEFAULTS = {name: values[0] for name, values in PARAPHRASE_NUMBERS.items()}
 # Those that a saved network is rebuilt from.
 SHAPE = ("max_tokens", "pooling", "layers", "dropout", "hidden", *FUSION_NUMBERS)
+# What 0 stands for on a CPU. A GPU needs neither shortcut, so there it stands for 1.
+CPU_SHORTCUTS = {"sample": 0.5, "freeze_from": 0.5}
+INT8_LIBRARIES = ("onnx", "onnxruntime")
+
+
+def for_device(params: Params, gpu: bool) -> Params:
+    chosen = {name: params[name] or (1.0 if gpu else cpu) for name, cpu in CPU_SHORTCUTS.items()}
+    return {**params, **chosen}
 
 
 def checkpoint_key(number: int) -> str:

@@ -6,6 +6,8 @@ from math import ceil
 from benchmarks.api import Params
 
 SMALLEST_BATCH = 8
+FEWEST_SPARED_STEPS = 150
+"""A fit with fewer steps than this takes no shortcut that would cost it any."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,17 @@ class Schedule:
         """The share of the peak learning rate: a linear rise, then a linear fall."""
         rising = ceil(self.warmup * self.steps)
         return (step + 1) / rising if step < rising else (self.steps - step) / (self.steps - rising)
+
+
+def share_read(rows: int, params: Params) -> float:
+    """The share of the training tokens in an epoch. Small data has none to spare."""
+    steps = rows * params["epochs"] / (params["batch_size"] * params["accumulation"])
+    return float(min(1.0, max(params["sample"], FEWEST_SPARED_STEPS / max(steps, 1))))
+
+
+def freeze_from(steps: int, params: Params) -> float:
+    """The share of the steps in which every layer trains."""
+    return float(min(1.0, max(params["freeze_from"], FEWEST_SPARED_STEPS / 2 / steps)))
 
 
 def plan(rows: int, params: Params) -> Schedule:

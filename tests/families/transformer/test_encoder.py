@@ -1,10 +1,15 @@
+from functools import cache, partial
+
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from torch._dynamo.testing import CompileCounterWithBackend
 from transformers import AlbertTokenizer, AutoModel, BertTokenizer
 
 from benchmarks.api import InputError
-from families.transformer import packed
+from families.transformer import binned, blocks, packed
 from families.transformer.encoder import Encoder, load_tokenizer
 from families.transformer.frozen import FrozenEncoder
 from tests.families.transformer import tiny
@@ -13,24 +18,53 @@ TEXTS = ["a longer text than the others", "ab", "cd", "", "তুমি", "ef", 
 
 
 @pytest.mark.parametrize("pooling", ["first", "mean"])
-@pytest.mark.parametrize("architecture", packed.SHIFTED_POSITIONS)
-def test_packed_equals_padded_in_values_and_gradients(checkpoint, architecture, pooling):
+@pytest.mark.parametrize("architecture", blocks.SHIFTED_POSITIONS)
+@pytest.mark.parametrize("on_cpu", [True, False], ids=["end to end", "in bins"])
+def test_packed_equals_padded_in_values_and_gradients(
+    checkpoint, monkeypatch, architecture, pooling, on_cpu
+):
+    monkeypatch.setattr(Encoder, "on_cpu", on_cpu)
     encoder = Encoder(checkpoint(architecture), 64, pooling).eval()
     assert encoder.packs
-    weights = list(encoder.backbone.encoder.parameters())
+    weights = [each for name, each in encoder.named_parameters() if "pooler" not in name]
     results = []
-    for encoder.may_pack in (True, False):
+    for encoder.packs in (True, False):
         vectors = encoder(encoder.tokenize(TEXTS))
         results.append([vectors, *torch.autograd.grad(vectors.sin().sum(), weights)])
     torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
 
 
+@given(st.lists(st.lists(st.integers(1, 99), min_size=1, max_size=16), min_size=1, max_size=40))
+def test_bins_hold_every_text_whole_and_are_at_least_half_full(rows):
+    ids, positions, owners = binned.lay_out(rows, 16)
+    for number, row in enumerate(rows):
+        assert ids[owners == number].tolist() == row
+        assert positions[owners == number].tolist() == list(range(len(row)))
+        assert (owners == number).any(axis=1).sum() == 1
+    assert len(ids) <= max(binned.FEWEST_BINS, 2 * sum(map(len, rows)) // 16 + 1)
+
+
+def test_two_compilations_serve_every_layer_and_batch(tmp_path, monkeypatch):
+    encoder = Encoder(
+        str(tiny.build("bert", tmp_path, hidden_dropout_prob=0.0)), 32, "mean"
+    ).train()
+    counter = CompileCounterWithBackend("aot_eager")
+    monkeypatch.setattr(Encoder, "on_cpu", False)
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=counter))
+    monkeypatch.setattr(binned, "_compiled", cache(binned._compiled.__wrapped__))
+    weights = list(encoder.backbone.encoder.parameters())
+    for repeats in (1, 3, 5, 8):
+        results = []
+        for encoder.compiled in (True, False):
+            vectors = encoder(encoder.tokenize(TEXTS * repeats))
+            results.append([vectors, *torch.autograd.grad(vectors.sin().sum(), weights)])
+        torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+    assert counter.frame_count == 2
+
+
 def test_packed_dropout_has_the_rate_and_mean_of_torchs():
-    output = torch.nn.Module()
-    output.dense = output.LayerNorm = torch.nn.Identity()
-    output.dropout = torch.nn.Dropout(0.1)
     torch.manual_seed(0)
-    result = packed._add_and_norm(output, torch.ones(999, 101), torch.zeros(999, 101))
+    result = packed._add(torch.zeros(999, 101), torch.ones(999, 101), torch.nn.Dropout(0.1))
     assert (result == 0).float().mean() == pytest.approx(0.1, abs=0.005)
     assert result.mean() == pytest.approx(1, abs=0.005)
 

@@ -141,6 +141,57 @@ def test_the_loss_honours_weights_and_smoothing(steady, balance, smoothing, expe
     assert model.predict_proba(["a"])[0, 0] == pytest.approx(expected, abs=0.03)
 
 
+@pytest.fixture
+def large(monkeypatch):
+    """The toy task counts as large enough for shortcuts."""
+    monkeypatch.setattr(schedule, "FEWEST_SPARED_STEPS", 0)
+
+
+def test_shortcuts_are_for_large_fits_on_a_cpu(steady):
+    assert not toy.fitted(steady).context.notes
+    assert parameters.for_device(parameters.DEFAULTS, gpu=True)["sample"] == 1
+    assert parameters.for_device({"sample": 0.7, "freeze_from": 0}, gpu=False) == {
+        "sample": 0.7,
+        "freeze_from": 0.5,
+    }
+
+
+def test_a_fit_with_shortcuts_learns_names_them_and_resumes(steady, large, tmp_path):
+    whole = toy.fitted(steady, epochs=30)
+    assert toy.accuracy(whole) >= 0.9
+    assert whole.context.notes == [
+        "each epoch read 50% of the training tokens",
+        "lower layers frozen in turn after 50% of steps",
+    ]
+    first = Interrupted(toy.CLASSES, device="cpu", checkpoint=tmp_path)
+    first.stop_at = 0.6
+    with pytest.raises(KeyboardInterrupt):
+        toy.fitted(steady, context=first, checkpoint_seconds=0.0, epochs=30)
+    second = Context(toy.CLASSES, device="cpu", checkpoint=tmp_path)
+    resumed = toy.fitted(steady, context=second, epochs=30)
+    np.testing.assert_array_equal(answers(resumed), answers(whole))
+
+
+def test_layers_freeze_from_the_bottom_up(steady, large, monkeypatch):
+    step, trained = loop.Fit.step, []
+
+    def watched(fit, batch):
+        loss = step(fit, batch)
+        trained.append({depth for each, depth in fit.depths.items() if each.grad is not None})
+        return loss
+
+    monkeypatch.setattr(loop.Fit, "step", watched)
+    toy.fitted(steady, epochs=4, sample=1.0)
+    assert trained == [{0, 1, 2}] * 7 + [{0, 1}] * 2 + [{0}] * 3
+
+
+def test_sampling_leaves_the_class_shares_as_they_are(steady, large):
+    context = Context(("often", "seldom"), device="cpu")
+    model = toy.model(steady, context=context, epochs=40, dropout=0.0, freeze_from=1.0)
+    model.fit(Examples(["a"] * 64, np.array([0, 0, 0, 1] * 16)), Examples([], np.array([], int)))
+    assert model.predict_proba(["a"])[0, 0] == pytest.approx(0.75, abs=0.04)
+
+
 def test_a_loss_that_is_not_finite_fails_the_fit(steady, monkeypatch):
     forward = Network.forward
     monkeypatch.setattr(Network, "forward", lambda *args: forward(*args) * torch.nan)

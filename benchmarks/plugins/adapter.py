@@ -113,23 +113,10 @@ class SklearnModel(Model):
         return self._ordered(np.column_stack([0 * scores, scores]) if scores.ndim == 1 else scores)
 
     def _calibrate(self, validation: Examples) -> float:
-        """One temperature: it changes no prediction, and needs no row of any particular class."""
-        from scipy.optimize import minimize_scalar
-        from scipy.special import log_softmax
-
         if not validation.texts:
             self.context.note("no validation rows, so its scores are not calibrated")
             return 1.0
-        scores = self._scores(validation.texts)
-        rows, classes = scores.shape
-        # Softened as Platt did, or faultless validation rows would drive the scale to infinity.
-        targets = (rows * np.eye(classes)[validation.labels] + 1) / (rows + classes)
-        scores /= (spread := scores.std() or 1.0)
-
-        def loss(power: float) -> float:
-            return float(-np.sum(targets * log_softmax(math.exp(power) * scores, axis=1)))
-
-        return float(math.exp(minimize_scalar(loss, bounds=(-5, 5), method="bounded").x) / spread)
+        return 1 / LogitModel.temperature(self._scores(validation.texts), validation.labels)
 
 
 def _load(file: Path, definition: Any, trusted: Sequence[str]) -> Any:

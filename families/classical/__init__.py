@@ -33,7 +33,7 @@ class Learner:
     caps: Params = field(default_factory=dict)
     """`columns` for sparse features, and `components` for vectors."""
     overrides: Mapping[str, Params] = field(default_factory=dict)
-    """Other defaults, by feature set."""
+    """Other defaults, by feature set. `style` has those of `char`."""
     growth: float = 1
     """The power of the rows by which its time grows."""
     max_rows: int = 2_000_000
@@ -41,6 +41,7 @@ class Learner:
 
 
 HYBRID = {"terms": 5000, "dimensions": 300}
+CHAR = {"terms": 200_000, "bigrams": True, "grams": 200_000}
 FEATURES = {
     "tfidf": FeatureSet("TF-IDF of words", {"terms": 200_000, "bigrams": False}),
     "tfidf1k": FeatureSet("TF-IDF of 1,000 words", {"terms": 1000, "bigrams": False}),
@@ -53,9 +54,8 @@ FEATURES = {
         250,
         200_000,
     ),
-    "char": FeatureSet(
-        "word and character n-grams", {"terms": 200_000, "bigrams": True, "grams": 200_000}, (), 3
-    ),
+    "char": FeatureSet("word and character n-grams", CHAR, (), 3),
+    "style": FeatureSet("n-grams, punctuation and length", {**CHAR, "marks": 20_000}, (), 8),
 }
 
 COST = {"C": Range(0.01, 100, log=True)}
@@ -92,6 +92,14 @@ LEARNERS = {
         (2, 5, 2, 3),
         requires=(),
     ),
+    "nbsvm": Learner(
+        "Linear SVM with naive Bayes weighting",
+        "linear:NBSVM",
+        {"C": 0.2, "alpha": 1.0, "tolerance": 0.01},
+        {**COST, "alpha": Range(0.1, 10, log=True)},
+        (2, 7, 2, 3),
+        requires=(),
+    ),
     "gb": Learner(
         "Gradient boosting of shallow trees",
         "boosting:LightGBM",
@@ -117,9 +125,10 @@ LEARNERS = {
         "boosting:LightGBM",
         {"rounds": 200, "learning_rate": 0.15, "leaves": 31, "column_share": 0.3},
         {**RATE, "leaves": Range(7, 127, log=True)},
-        (20, 45, 20, 30),
+        (20, 50, 20, 30),
         requires=("lightgbm",),
         caps={"columns": 2000},
+        overrides={"char": {"presence": True, "columns": 4000, "column_share": 0.15}},
         max_rows=500_000,
     ),
     "rf": Learner(
@@ -256,7 +265,7 @@ def _pair(feature_name: str, learner_name: str) -> Spec:
         f"families.classical.{learner.target}",
         f"{learner.description} on {features.description}",
         params={**features.params, **caps, **learner.params}
-        | dict(learner.overrides.get(feature_name, {})),
+        | dict(learner.overrides.get("char" if feature_name == "style" else feature_name, {})),
         space=learner.space,
         requires=CORE + requires,
         extra="classical" if {"gensim", "lightgbm", "xgboost"} & set(requires) else "",

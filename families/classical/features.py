@@ -7,6 +7,7 @@ from typing import Any, Protocol, Self
 from benchmarks.api import Array, Context, Params
 from families.classical.grams import Grams
 from families.classical.lexicon import Batch, Lexicon
+from families.classical.marks import Marks
 from families.classical.matrix import Block
 from families.classical.storage import read, write
 from families.classical.terms import Terms
@@ -14,7 +15,7 @@ from families.classical.vectors import Vectors
 from families.word2vec import cbow
 
 # A feature set has each part whose name is among its parameters.
-PARTS = {"terms": Terms, "grams": Grams, "dimensions": Vectors}
+PARTS = {"terms": Terms, "grams": Grams, "dimensions": Vectors, "marks": Marks}
 
 
 class Part(Protocol):
@@ -51,8 +52,13 @@ def fit_features(
     if "dimensions" in params:
         size = params["dimensions"]
         vectors = context.shared(cbow, train, size, context.seed, libraries=("gensim",))
-    options = (params.get("terms"), params.get("bigrams", False), params.get("grams"))
-    return context.shared(build, train, validation, *options, vectors, libraries=("numpy", "scipy"))
+    options: tuple[Any, ...] = (
+        params.get("terms"),
+        params.get("bigrams", False),
+        params.get("grams"),
+    )
+    options += (vectors, params.get("marks"))
+    return context.shared(build, train, validation, *options, libraries=("numpy", "scipy"))
 
 
 def build(
@@ -62,6 +68,7 @@ def build(
     bigrams: bool,
     grams: int | None,
     vectors: tuple[list[str], Array] | None,
+    marks: int | None = None,
 ) -> Fitted:
     lexicon = Lexicon.fit(train)
     batch = lexicon.read(train)
@@ -72,5 +79,7 @@ def build(
         parts["grams"] = Grams.fit(batch, grams)
     if vectors:
         parts["dimensions"] = Vectors.fit(batch, *vectors)
+    if marks:
+        parts["marks"] = Marks.fit(batch, marks)
     features = Features(lexicon, parts)
     return features, features.blocks(batch), features.blocks(lexicon.read(validation))

@@ -7,26 +7,28 @@ that needs one number per word, so a linear model can score a text without listi
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from benchmarks.api import Array
+from families.classical.index import MULTIPLIER, Index
 from families.classical.lexicon import Batch
-from families.classical.matrix import Block, csr, find, product, tally
+from families.classical.matrix import Block, csr, product, tally
 from families.classical.terms import inverse_frequency, most_common
 
 SHORTEST, LONGEST = 2, 5
-# An n-gram is known by a 64-bit polynomial hash, so that NumPy can cut all words at once.
-MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 # Rarer words would add millions of candidates that are too rare to be kept.
 WORDS_SURVEYED = 150_000
-WORDS_AT_ONCE = 20_000
+# So that the hashes stay in the cache.
+WORDS_AT_ONCE = 2000
 
 
 def _windows(words: Sequence[str]) -> tuple[str, Array, Array]:
     """The padded words in a line, each position's word, and the hashes by size and position.
 
+    An n-gram is known by a 64-bit polynomial hash, so that NumPy can cut all words at once.
     A window that runs past its word holds two spaces in a row, as no n-gram does.
     """
     line = f" {'  '.join(words)} " + " " * LONGEST
@@ -66,12 +68,16 @@ class Grams:
         grams = [line[at : at + SHORTEST + size] for size, at in places]
         return cls(grams, keys[kept], inverse_frequency(np.minimum(counts[kept], texts), texts))
 
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.keys)
+
     def _entries(self, words: Sequence[str]) -> tuple[Array, Array, Array, Array]:
         """The values, rows and columns of words by n-grams, and each row's squared length."""
         found = []
         for start in range(0, len(words) or 1, WORDS_AT_ONCE):
             _, owners, hashes = _windows(words[start : start + WORDS_AT_ONCE])
-            windows, columns = find(self.keys, hashes)
+            windows, columns = self._index.find(hashes)
             found.append(tally(owners[windows % len(owners)] + start, columns)[:2])
         rows, columns = np.concatenate(found, axis=1)
         values = self.idf[columns]

@@ -10,7 +10,7 @@ from families.classical.encoders import choose
 from families.classical.features import Features, Fitted
 from families.classical.knn import KNN
 from families.classical.lexicon import Batch
-from families.classical.linear import SGD, LinearSVC, LogisticRegression, NaiveBayes
+from families.classical.linear import NBSVM, SGD, LinearSVC, LogisticRegression, NaiveBayes
 from families.classical.matrix import Block
 from families.classical.mlp import MLP
 from families.classical.pipeline import Pipeline
@@ -23,7 +23,7 @@ from families.transformer.frozen import FrozenEncoder
 
 # Imported by name, so that a change to a learner's code is seen as a change to this module's.
 LEARNERS = (
-    *(LogisticRegression, LinearSVC, SGD, NaiveBayes, SVC, KNN, MLP, LightGBM, XGBoost),
+    *(LogisticRegression, LinearSVC, NBSVM, SGD, NaiveBayes, SVC, KNN, MLP, LightGBM, XGBoost),
     *(DecisionTree, RandomForest, ExtraTrees, Bagging, AdaBoost),
 )
 

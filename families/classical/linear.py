@@ -21,6 +21,8 @@ def opposed(weights: Array) -> Array:
 class Linear(Pipeline):
     centres = True
     """Whether to centre dense blocks, which leaves the model the same and speeds its solver."""
+    scales: "Array | None" = None
+    """Multiplies each feature, by class."""
 
     @abstractmethod
     def solve(self, train: Rows, costs: Array) -> Array:
@@ -59,8 +61,9 @@ class Linear(Pipeline):
     def minimise(
         self, loss: Loss, train: Rows, targets: Array, costs: Array, intercepts: Array
     ) -> Array:
+        tolerance = self.params["tolerance"]
         weights, converged = minimise(
-            loss, train.blocks, targets, costs, intercepts, self.params["tolerance"], self.advance
+            loss, train.blocks, targets, costs, intercepts, tolerance, self.advance, self.scales
         )
         if not converged:
             self.context.note("The solver stopped before it converged; a smaller C would help.")
@@ -84,6 +87,30 @@ class LinearSVC(Linear):
         costs = costs * self.params["C"]
         intercepts = 2 * np.average(targets, axis=0, weights=costs) - 1
         return opposed(self.minimise(squared_hinge, train, targets, costs, intercepts))
+
+
+def count_ratios(block: Block, members: Array, alpha: float) -> Array:
+    """How far each column's share of a class lies from its share of the rest, in logarithms."""
+    inside = block.presence().transposed_times(members)
+    outside = inside.sum(axis=1, keepdims=True) - inside
+    shares = [(counts + alpha) / (counts + alpha).sum(axis=0) for counts in (inside, outside)]
+    return np.abs(np.log(shares[0] / shares[1]))
+
+
+class NBSVM(LinearSVC):
+    """Sparse features scaled by naive Bayes, so that weights on telling ones cost less."""
+
+    def learn(self, train: Rows, validation: Rows) -> None:
+        classes = len(self.context.classes)
+        members = one_hot(train.labels, classes)
+        scales = [
+            np.ones((block.width, classes), np.float32)
+            if block.dense
+            else count_ratios(block, members, self.params["alpha"])
+            for block in train.blocks
+        ]
+        self.scales = np.vstack(scales)[:, 1:] if classes == 2 else np.vstack(scales)
+        super().learn(train, validation)
 
 
 class SGD(Linear):

@@ -42,6 +42,11 @@ class Block:
             return Block(self.values[:, columns])
         return Block(self.values, self.basis[:, columns])
 
+    def presence(self) -> "Block":
+        """1 for each value above zero. With a basis, the product then counts words."""
+        basis = None if self.basis is None else (self.basis > 0).astype(np.float32)
+        return Block((self.values > 0).astype(np.float32), basis)
+
     def expand(self) -> Flat:
         if self.basis is None:
             return self.values
@@ -88,17 +93,6 @@ def tally(rows: Array, columns: Array) -> tuple[Array, Array, Array]:
     edges = changes.nonzero()[0]
     keys = keys[edges[:-1]]
     return keys >> 32, keys & 0xFFFFFFFF, edges[1:] - edges[:-1]
-
-
-def find(keys: Array, queries: Array) -> tuple[Array, Array]:
-    """The positions of the queries that are among the sorted keys, and where they are there."""
-    if not len(keys):
-        return np.zeros(0, np.int64), np.zeros(0, np.int64)
-    order = queries.argsort()  # A binary search runs several times faster on sorted queries.
-    queries = queries[order]
-    places = keys.searchsorted(queries)
-    found = (keys.take(places, mode="clip") == queries).nonzero()[0]
-    return order[found], places[found]
 
 
 def product(values: Array, rows: Array, columns: Array, height: int, weights: Array) -> Array:

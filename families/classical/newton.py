@@ -46,22 +46,28 @@ def minimise(
     intercepts: Array,
     tolerance: float,
     progress: Callable[[float], None],
+    scales: "Array | None" = None,
 ) -> tuple[Array, bool]:
     """Minimise the losses times each row's cost, plus half the squared weights.
 
     `intercepts` are the best ones without features; starting there keeps `tolerance` as strict
     for uneven classes as for even ones. Returns the weights with the unpenalised intercepts as
     their last row, and whether the gradient fell to `tolerance` times its first size.
+    `scales` gives each column of `targets` its own multiples of the features. The weights that
+    are returned include them.
     """
     shape = (sum(block.width for block in blocks) + 1, targets.shape[1])
     costs = costs[:, None]
 
+    def scaled(weights: Array) -> Array:
+        return weights if scales is None else weights * scales
+
     def forward(weights: Array) -> Array:
-        return times(blocks, weights[:-1]) + weights[-1]
+        return times(blocks, scaled(weights[:-1])) + weights[-1]
 
     def backward(slopes: Array, weights: Array) -> Array:
         slopes = costs * slopes
-        sums = transposed_times(blocks, slopes)
+        sums = scaled(transposed_times(blocks, slopes))
         sums += weights[:-1]
         return np.vstack([sums, slopes.sum(axis=0)]).ravel()
 
@@ -82,10 +88,11 @@ def minimise(
     weights[-1] = intercepts
     value, gradient, hessian = evaluate(weights)
     first = max(float(np.linalg.norm(gradient)), 1)
+    converged = True
     for _ in range(MAX_STEPS):
         left = float(np.linalg.norm(gradient)) / first
         if left <= tolerance:
-            return weights, True
+            break
         progress(float(np.clip(np.log(left) / np.log(tolerance), 0, 1)))
         step = cg(hessian, -gradient, rtol=0.2, maxiter=MAX_INNER_STEPS)[0].reshape(shape)
         for _ in range(MAX_HALVINGS):
@@ -94,7 +101,10 @@ def minimise(
                 break
             step /= 2
         else:
-            return weights, True  # As close as float32 can tell.
+            break  # As close as float32 can tell.
         weights += step
         value, gradient, hessian = trial
-    return weights, False
+    else:
+        converged = False
+    weights[:-1] = scaled(weights[:-1])
+    return weights, converged

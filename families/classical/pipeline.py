@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.api import Array, Examples, InputError, LogitModel, Model
 from families.classical.features import Features, Fitted, fit_features
 from families.classical.lexicon import Batch
-from families.classical.matrix import Block, flatten, one_hot
+from families.classical.matrix import Block, flatten
 from families.classical.storage import read, write
 
 TEXTS_AT_ONCE = 2048
@@ -66,19 +66,7 @@ class Pipeline(Model):
         return train, self.context.class_weights(train.labels)[train.labels].astype(np.float32)
 
     def calibrate(self, scores: Array, labels: Array) -> None:
-        """Fit one softmax temperature to validation scores. It can't change a predicted class."""
-        from scipy.optimize import minimize_scalar
-        from scipy.special import log_softmax
-
-        # Smoothed as Platt's are, so that a few rows, all correct, don't yield certainty.
-        doubt = 1 / (len(labels) + 2)
-        targets = one_hot(labels, scores.shape[1]) * (1 - doubt) + doubt / scores.shape[1]
-
-        def loss(power: float) -> float:
-            fit = -(targets * log_softmax(scores.astype(float) * np.exp(power), axis=1)).sum()
-            return float(fit + power**2 / 8)  # The prior decides where validation can't.
-
-        self.state["sharpness"] = float(np.exp(minimize_scalar(loss, bounds=(-6, 6)).x))
+        self.state["sharpness"] = 1 / LogitModel.temperature(scores, labels)
 
     def predict_proba(self, texts: Sequence[str]) -> Array:
         outputs = np.empty((len(texts), len(self.context.classes)))

@@ -26,7 +26,10 @@ def principal_axes(values: Array, count: int) -> Array:
 
 
 class Tabular(Pipeline):
-    """`columns` caps each sparse block and `components` each dense one, where they are given."""
+    """`columns` caps each sparse block and `components` each dense one, where they are given.
+
+    `presence` turns every value above zero into 1, so that a text's length moves no value.
+    """
 
     @abstractmethod
     def learn_flat(
@@ -37,6 +40,7 @@ class Tabular(Pipeline):
     def predict_flat(self, x: Flat) -> Array: ...
 
     def learn(self, train: Rows, validation: Rows) -> None:
+        self.state["presence"] = self.params.get("presence", False)
         members = one_hot(train.labels, len(self.context.classes))
         for at, block in enumerate(train.blocks):
             limit = self.params.get("components" if block.dense else "columns")
@@ -59,6 +63,8 @@ class Tabular(Pipeline):
                 narrowed[at] = Block((block.values @ axes[:-1] + axes[-1]).astype(np.float32))
             elif (columns := self.state.get(f"columns{at}")) is not None:
                 narrowed[at] = block.select(columns)
+        if self.state.get("presence"):
+            return [Block(block.expand()).presence() for block in narrowed]
         return narrowed
 
     def predict(self, batch: Batch) -> Array:

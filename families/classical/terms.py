@@ -1,13 +1,15 @@
 """TF-IDF of words and word pairs, equal to scikit-learn's with `sublinear_tf=True`."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from benchmarks.api import Array
+from families.classical.index import Index
 from families.classical.lexicon import Batch
-from families.classical.matrix import Block, csr, find, product, tally
+from families.classical.matrix import Block, csr, product, tally
 
 
 def inverse_frequency(texts_with: Array, texts: int) -> Array:
@@ -56,13 +58,17 @@ class Terms:
             terms.scale = 1 / terms.block(batch).values.max(axis=0).toarray().ravel()
         return terms
 
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self.pair_keys)
+
     def _entries(self, batch: Batch) -> tuple[Array, Array, Array]:
         rows, columns = batch.rows, self.word_columns.take(batch.ids, mode="clip")
         kept = columns >= 0
         rows, columns = rows[kept], columns[kept]
         if len(self.pair_keys):
             pair_rows, pairs = _pairs(batch)
-            found, places = find(self.pair_keys, pairs)
+            found, places = self._index.find(pairs)
             rows = np.concatenate([rows, pair_rows[found]])
             columns = np.concatenate([columns, places])
         rows, columns, counts = tally(rows, columns)

@@ -1,5 +1,6 @@
 """Each fast path against its plain counterpart."""
 
+import pickle
 from collections import Counter
 
 import numpy as np
@@ -15,6 +16,8 @@ from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
 from benchmarks.api import LogitModel, tokenize
 from families.classical.features import build
+from families.classical.index import Index
+from families.classical.lexicon import Lexicon
 from families.classical.matrix import Block, flatten, one_hot
 from families.classical.oversample import Neighbours
 from families.classical.svc import class_scores
@@ -26,6 +29,8 @@ CHAR = fitted("char-linearsvc", TRAIN)
 PIECES = st.sampled_from(
     ["river1", "River1!", "বাগান2।", "word3", "rivers", " ", "\n", "\u200c", *"'#.।؟"]
 )
+# Letters that compose, fold, hide, stand alone or end a word.
+AWKWARD = "aAjßİǰ1²'’_কযড়\u09df\u09bc\u09c7\u09be\u0301\u030c\u0654اﻻ\u200d\ufe0f中😀\u3000"
 TEXTS = st.lists(st.lists(PIECES | st.text(max_size=4), max_size=10).map("".join), max_size=4)
 
 
@@ -38,17 +43,39 @@ def logits(model, texts):
     return model.predict(model.features.lexicon.read(texts))
 
 
-@given(TEXTS)
-def test_the_lexicon_reads_what_the_tokeniser_does(texts):
-    batch = CHAR.features.lexicon.read(texts)
-    words = [batch.words(batch.ids[batch.rows == row]) for row in range(len(texts))]
-    assert words == [tokenize(text) for text in texts]
+def words_read(lexicon, texts):
+    batch = lexicon.read(texts)
+    return [batch.words(batch.ids[batch.rows == row]) for row in range(len(texts))]
+
+
+@given(TEXTS, st.booleans())
+def test_the_lexicon_reads_what_the_tokeniser_does(texts, many):
+    texts = texts + ODD_TEXTS * many
+    assert words_read(CHAR.features.lexicon, texts) == [tokenize(text) for text in texts]
+
+
+@given(st.lists(st.text(st.sampled_from(AWKWARD) | st.characters(), max_size=6), max_size=8))
+def test_new_words_of_known_letters_are_spelt_as_the_tokeniser_does(texts):
+    lexicon = Lexicon.fit([f"a{letter}" for letter in AWKWARD + "".join(texts)])
+    assert words_read(lexicon, texts) == [tokenize(text) for text in texts]
+
+
+@given(st.sets(st.integers(0, 2**62) | st.integers(0, 99)), st.lists(st.integers(0, 99)))
+def test_the_index_finds_what_a_list_does(keys, others):
+    keys = sorted(keys)
+    queries = others + keys
+    found, places = Index(np.array(keys, np.int64)).find(np.array(queries, np.int64))
+    expected = [(at, keys.index(query)) for at, query in enumerate(queries) if query in keys]
+    assert list(zip(found, places, strict=True)) == expected
 
 
 def test_predicting_remembers_nothing():
-    before = [dict(table) for table in CHAR.features.lexicon._tables]
+    CHAR.predict_proba(TRAIN.texts)
+    CHAR.predict_proba(TRAIN.texts[:1])
+    before = pickle.dumps(CHAR)
     CHAR.predict_proba(ODD_TEXTS)
-    assert list(CHAR.features.lexicon._tables) == before
+    CHAR.predict_proba(ODD_TEXTS[:-1])
+    assert pickle.dumps(CHAR) == before
 
 
 @pytest.mark.parametrize("bigrams", [False, True])
@@ -101,6 +128,18 @@ def test_linear_solvers_equal_scikit_learns(features, sizes):
     expected = plain.decision_function(test).reshape(len(test), -1)
     found = logits(ours, TEST.texts)[:, -expected.shape[1] :]
     np.testing.assert_allclose(found, expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("sizes", [[60, 30], [50, 40, 20]])
+def test_nbsvm_equals_an_svm_on_columns_scaled_by_naive_bayes(sizes):
+    train = examples(sizes, noise=0.5)
+    ours = fitted("tfidf-nbsvm", train, params={"C": 1.0, "tolerance": 1e-5})
+    x, test = matrix(ours, train.texts), matrix(ours, TEST.texts)
+    for label, found in enumerate(logits(ours, TEST.texts).T):
+        inside = train.labels == label
+        scales = abs(np.subtract(*MultinomialNB().fit(x > 0, inside).feature_log_prob_))
+        plain = svm.LinearSVC(tol=1e-9, dual=False, intercept_scaling=100).fit(x * scales, inside)
+        np.testing.assert_allclose(found, plain.decision_function(test * scales), atol=5e-3)
 
 
 def test_naive_bayes_equals_scikit_learns():

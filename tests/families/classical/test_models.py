@@ -43,7 +43,7 @@ def test_two_classes_repeat_on_any_number_of_threads(learner):
     np.testing.assert_array_equal(two.predict_proba(test.texts), rows)
 
 
-@pytest.mark.parametrize("features", ["char", "hybrid", "w2v"])
+@pytest.mark.parametrize("features", ["style", "hybrid", "w2v"])
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_an_empty_vocabulary_and_one_validation_row(features, learner):
     train = Examples(["!!!", "", "?", "...", " ", "-"], np.array([0, 1, 2, 0, 1, 2]))
@@ -88,8 +88,25 @@ def test_narrowing_is_noted_and_survives_loading(tmp_path):
     assert (rows.argmax(axis=1) == TEST.labels).mean() > 0.9
 
 
+@pytest.mark.parametrize("name", ["style-nbsvm", "style-lightgbm"])
+@pytest.mark.parametrize("second", ["x y z!!", "z y x", "x y z" + " " * 30])
+def test_style_sees_punctuation_order_and_length(name, second):
+    texts = ["x y z", second]
+    model = fitted(name, Examples(texts * 20, np.arange(40) % 2), Examples(texts, np.arange(2)))
+    assert model.predict_proba(texts).argmax(axis=1).tolist() == [0, 1]
+
+
+def test_a_booster_saved_without_presence_still_gets_weighted_values(tmp_path):
+    model = fitted("char-lightgbm", TRAIN, params={"presence": False})
+    del model.state["presence"]
+    model.save(tmp_path)
+    loaded = build("char-lightgbm")
+    loaded.load(tmp_path)
+    np.testing.assert_array_equal(loaded.predict_proba(TEST.texts), model.predict_proba(TEST.texts))
+
+
 def test_every_pair_is_declared():
-    assert len(SPECS) == len(FEATURES) * len(LEARNERS) + 1 == 91
+    assert len(SPECS) == len(FEATURES) * len(LEARNERS) + 1 == 113
     for spec in SPECS.values():
         assert set(spec.space) <= set(spec.params)
         assert spec.seconds(Workload(33_000, 800_000, 6, "en", False, spec.params)) < 600

@@ -55,7 +55,9 @@ FEATURES = {
         200_000,
     ),
     "char": FeatureSet("word and character n-grams", CHAR, (), 3),
-    "style": FeatureSet("n-grams, punctuation and length", {**CHAR, "marks": 20_000}, (), 8),
+    "style": FeatureSet(
+        "n-grams, punctuation and length", {**CHAR, "marks": 20_000}, (), 8, 500_000
+    ),
 }
 
 COST = {"C": Range(0.01, 100, log=True)}

@@ -15,6 +15,7 @@ from benchmarks.engine.job import Job, Setup
 from benchmarks.engine.params import overrides
 from benchmarks.engine.row import Row
 from benchmarks.engine.store import key_of
+from benchmarks.engine.transfer import MOST_PER_ROW
 from benchmarks.engine.treatment import Treatment
 from benchmarks.errors import InputError, Unavailable
 from benchmarks.presets import preset_models
@@ -203,7 +204,8 @@ class Planner:
             return self.graph.own_job("labelling:label", site, family, setup, arguments, needs)
         job = self.graph.model_job("labelling:label", site, row.model, setup, arguments, needs)
         pace = store[row.timing.key].facts["seconds_per_text"]
-        job.loads, job.seconds = True, 1 + pace * texts.order.arguments["count"] / 2
+        most = MOST_PER_ROW * site.handout.rows
+        job.loads, job.seconds = True, 1 + pace * min(texts.order.arguments["count"], most)
         return job
 
     def _augment(self, setup: Setup, site: Site) -> Job | None:

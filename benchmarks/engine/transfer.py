@@ -13,10 +13,9 @@ from benchmarks.engine.shift import Shift
 from benchmarks.engine.store import Draft
 
 MOST_PER_ROW = 20
-# A teacher's time grows with a text's length, and its verdict on a short one tells as much.
-CROP_WORDS = 8
+# A teacher's time grows with a text's length.
+CROP_WORDS = 16
 KEPT_SHARE = 0.8
-SPLICED_SHARE = 0.5
 
 
 def write(shift: Shift, draft: Draft) -> None:
@@ -38,9 +37,8 @@ def transfer_texts(train: Sequence[str], held_out: Sequence[str], count: int) ->
         at = random.randint(0, max(len(words) - size, 0))
         return [word for word in words[at : at + size] if random.random() < KEPT_SHARE]
 
-    # Half as many again, since some are repeats.
-    spliced = (random.random() < SPLICED_SHARE for _ in range(count + count // 2))
-    made = [" ".join(crop() + (crop() if twice else [])) for twice in spliced]
+    # Some to spare, since a few are repeats.
+    made = [" ".join(crop() + crop()) for _ in range(count + count // 4)]
     contents, barred = list(map(content, made)), list(map(content, held_out))
     ids, first = np.unique(copy_ids(contents), return_index=True)
     taken = copy_ids(["", *barred, *map(content, train)])

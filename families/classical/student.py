@@ -1,7 +1,7 @@
-"""A linear model and one hidden layer over words, word pairs and character n-grams.
+"""A linear model and one hidden layer over word and character n-grams, punctuation and length.
 
-It learns the training labels and its teacher's probabilities together. Its first layer is a sum
-over a text's words, so a known word costs one look-up, as in the linear models.
+It learns the training labels and its teacher's probabilities together. The n-grams of a known
+word are summed in advance, as in the linear models.
 """
 
 from collections.abc import Sequence
@@ -22,9 +22,9 @@ Layers = dict[str, Array]
 BATCH = 256
 # Small data gets smaller batches, so that an epoch still has this many steps.
 MIN_STEPS = 30
-DROPOUT = 0.3
+DROPOUT = 0.4
 # The true labels of training texts are learnt by heart long before the lessons are learnt.
-LABEL_WEIGHT = 0.5
+LABEL_WEIGHT = 0.3
 TEXTS_AT_ONCE = 2048
 
 
@@ -67,7 +67,7 @@ class Adagrad:
 
 class Student(LogitModel):
     def fit(self, train: Examples, validation: Examples) -> None:
-        for name in ("terms", "grams", "units", "epochs", "learning_rate"):
+        for name in ("terms", "grams", "marks", "units", "epochs", "learning_rate"):
             if self.params[name] <= 0:
                 raise InputError(f"The parameter {name} must be above 0, not {self.params[name]}.")
         context, classes = self.context, len(self.context.classes)
@@ -84,7 +84,7 @@ class Student(LogitModel):
         self._set(layers | dict(zip(self.features.parts, first, strict=True)))
 
     def _learn(self, x: Flat, targets: Array, held_x: Flat, held_labels: Array) -> Layers:
-        """The layers of the epoch that does best on validation."""
+        """The layers after the epoch that does best on validation."""
         random, units = np.random.default_rng(self.context.seed), self.params["units"]
         rows, classes = targets.shape
         layers = {
@@ -97,23 +97,28 @@ class Student(LogitModel):
             self.params["epochs"],
         )
         steps, least, best = min(max(rows // BATCH, MIN_STEPS), rows), np.inf, layers
+        mean = {name: layer.copy() for name, layer in layers.items()}
         for epoch in range(epochs):
             batches = np.array_split(random.permutation(rows), steps)
             loss = sum(optimiser.step(x[batch], targets[batch]) for batch in batches)
+            # A running mean of the epochs evens out the noise of the last steps.
+            share = 2 / (epoch + 2)
+            mean = {name: (1 - share) * mean[name] + share * layers[name] for name in layers}
             self.context.progress((epoch + 1) / epochs)
             if not len(held_labels):
+                best = mean
                 continue
-            logits = forward(held_x @ layers["first"], layers)[0]
+            logits = forward(held_x @ mean["first"], mean)[0]
             said = self.softmax(logits / self.temperature(logits, held_labels))
             self.context.epoch(loss / rows, f1_macro(held_labels, said))
             held_loss = -np.log(said[np.arange(len(said)), held_labels] + 1e-9).mean()
             if held_loss < least:
-                least, best = held_loss, {name: layer.copy() for name, layer in layers.items()}
+                least, best = held_loss, mean
         return best
 
     def _set(self, layers: Layers) -> None:
         self.layers = {name: layer.astype(np.float32) for name, layer in layers.items()}
-        self.parts: dict[str, Any] = self.features.parts
+        self.parts = dict[str, Any](self.features.parts)
         self.table = self.parts["grams"].table(self.features.lexicon.words, self.layers["grams"])
 
     def predict_logits(self, texts: Sequence[str]) -> Array:
@@ -123,6 +128,7 @@ class Student(LogitModel):
             batch = self.features.lexicon.read(texts[some])
             sums = self.parts["terms"].scores(batch, self.layers["terms"])
             sums = sums + self.parts["grams"].scores(batch, self.layers["grams"], self.table)
+            sums += self.parts["marks"].block(batch).times(self.layers["marks"])
             logits[some] = forward(sums, self.layers)[0]
         return logits
 

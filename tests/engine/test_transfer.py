@@ -31,6 +31,6 @@ def test_no_transfer_text_shares_a_group_with_a_held_out_one(train, held_out, co
 
 
 def test_a_crop_that_equals_a_held_out_text_is_left_out():
-    train = ["you absolute clown", "what a lovely day"] * 50
-    assert "absolute clown" in transfer_texts(train, ["other"], 2000)
-    assert "absolute clown" not in transfer_texts(train, ["Absolute clown!"], 2000)
+    train = ["you clown", "so lovely"] * 50
+    assert "lovely clown" in transfer_texts(train, ["other"], 2000)
+    assert "lovely clown" not in transfer_texts(train, ["Lovely clown!"], 2000)

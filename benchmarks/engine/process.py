@@ -31,7 +31,14 @@ _THREAD_VARIABLES = (
     "TF_NUM_INTRAOP_THREADS",
     "TF_NUM_INTEROP_THREADS",
 )
-_FIXED = {"PYTHONHASHSEED": "0", "KERAS_BACKEND": "tensorflow", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+_FIXED = {
+    "PYTHONHASHSEED": "0",
+    "KERAS_BACKEND": "tensorflow",
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    # Otherwise glibc hands each training step's memory back, and the next step faults it in again.
+    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    "MALLOC_TRIM_THRESHOLD_": str(2**30),
+}
 _POLL_SECONDS = 0.1
 _CENSUS_SECONDS = 1.0
 """How often to look for a worker's children, which means reading every process's status."""

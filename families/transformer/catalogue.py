@@ -25,10 +25,10 @@ class Pretrained:
 
 BN, EN, AR = ("bn",), ("en",), ("ar",)
 FP32 = {"precision": "fp32"}
-# A CPU can afford two passes, so the embeddings and the head must move fast.
+# A CPU can afford few passes, so the embeddings and the head must move fast.
 MINILM = {
-    "epochs": 2,
-    "token_dropout": 0.1,
+    "cpu_layers": 6,
+    "token_dropout": 0.05,
     "label_smoothing": 0.05,
     "pooling": "mean",
     "max_tokens": 96,
@@ -80,14 +80,13 @@ def seconds(encoders: Sequence[Pretrained], work: Workload) -> float:
     """Arithmetic over a sustained rate. Early stopping and bf16 can only shorten it."""
     tokens = work.words * TOKENS_PER_WORD.get(work.language, 2.0) + 2 * work.rows
     tokens = min(tokens, work.rows * work.params["max_tokens"])
-    params = parameters.for_device(work.params, work.gpu)
+    params = parameters.for_device(work.params, work.gpu, work.rows)
     tokens *= (1 - params["token_dropout"]) * schedule.share_read(work.rows, params)
     weights = sum(
-        12 * each.width**2 * min(each.layers, work.params["layers"] or each.layers)
-        for each in encoders
+        12 * each.width**2 * min(each.layers, params["layers"] or each.layers) for each in encoders
     )
-    # Six operations per weight and token to train, and half of one for the validation rows.
-    operations = 6.5 * weights * tokens * schedule.plan(work.rows, work.params).epochs
+    # Five operations per weight and token to train, and about one for the validation rows.
+    operations = 6 * weights * tokens * schedule.plan(work.rows, work.params).epochs
     return 10 + operations / FLOPS["gpu" if work.gpu else "cpu"]
 
 

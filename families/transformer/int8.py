@@ -7,6 +7,7 @@ token has its own scale.
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from typing import Any
 
@@ -21,35 +22,54 @@ from torch import Tensor, nn
 
 from families.transformer.blocks import Block, blocks, embed
 
-BATCH_TOKENS = 512
+BATCH_TOKENS = 256
 # With a full eighth bit, AVX2 would saturate where it adds two products.
 LARGEST_WEIGHT = 63
+STEP, ZERO = np.float32(1 / 127), np.uint8(128)
 _RUNTIME = "com.microsoft"
 
 
 class Int8:
     def __init__(self, backbone: nn.Module, pooling: str, threads: int) -> None:
-        self.backbone = backbone
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        # Between calls, a waiting thread would take a core from the other models.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        options.enable_mem_pattern = False
+        self.backbone, self.threads = backbone, threads
         with torch.no_grad():
             model = _model(backbone, pooling).SerializeToString()
-        self.session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self.sessions = {count: _session(model, count) for count in {1, threads}}
 
     def __call__(self, rows: Sequence[Sequence[int]]) -> Tensor:
         """A vector per row. Texts of equal length share a batch, which then needs no mask."""
         vectors = np.empty((len(rows), self.backbone.config.hidden_size), np.float32)
         order = sorted(range(len(rows)), key=lambda row: len(rows[row]))
+        batches = []
         for length, run in groupby(order, lambda row: len(rows[row])):
-            equals = list(run)
-            for batch in np.array_split(equals, -(-len(equals) // max(BATCH_TOKENS // length, 1))):
-                ids = torch.tensor([rows[row] for row in batch])
-                states = embed(self.backbone, ids, torch.arange(length)[None])
-                vectors[batch] = self.session.run(None, {"states": states.numpy()})[0]
+            equals, size = list(run), max(BATCH_TOKENS // length, 1)
+            batches += [equals[start : start + size] for start in range(0, len(equals), size)]
+
+        @torch.no_grad()
+        def fill(batch: list[int], threads: int = 1) -> None:
+            ids = torch.tensor([rows[row] for row in batch])
+            states = embed(self.backbone, ids, torch.arange(ids.shape[1])[None])
+            vectors[batch] = self.sessions[threads].run(None, {"states": states.numpy()})[0]
+
+        # Threads share a batch poorly, so each takes its own where there are enough.
+        if len(batches) > self.threads:
+            with ThreadPoolExecutor(self.threads) as pool:
+                list(pool.map(fill, batches))
+        else:
+            for batch in batches:
+                fill(batch, self.threads)
         return torch.from_numpy(vectors)
+
+
+def _session(model: bytes, threads: int) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # Between calls, a waiting thread would take a core from the other models.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    # It would fuse sums and norms into SkipLayerNormalization, which is five times slower.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 class _Graph:
@@ -90,21 +110,20 @@ def _model(backbone: nn.Module, pooling: str) -> Any:
 
 def _block(node: _Graph, block: Block, states: str, heads: int, only_first: bool) -> str:
     def rounded(values: str) -> tuple[str, str]:
-        largest = node("ReduceMax", node("Abs", values), [-1])
-        scale = node("Max", node("Div", largest, np.float32(127)), np.float32(1e-12))
-        scaled = node("Mul", values, node("Reciprocal", scale))
-        return node("QuantizeLinear", scaled, np.float32(1), np.uint8(128)), scale
+        largest = node("Add", node("ReduceMax", node("Abs", values), [-1]), np.float32(1e-12))
+        scaled = node("Mul", values, node("Reciprocal", largest))
+        return node("QuantizeLinear", scaled, STEP, ZERO), largest
 
     def product(values: tuple[str, str], linear: nn.Linear) -> str:
         """Without the bias, which the next operator adds."""
         steps = linear.weight.abs().amax(1).clamp(min=1e-12) / LARGEST_WEIGHT
         weights = (linear.weight / steps[:, None]).round().to(torch.int8).T
-        inputs = values[0], weights, np.float32(1), steps, np.uint8(128)
+        inputs = values[0], weights, STEP, steps, ZERO
         return node("Mul", node("MatMulIntegerToFloat", *inputs, domain=_RUNTIME), values[1])
 
     def add_and_norm(residual: str, values: str, linear: nn.Linear, norm: nn.LayerNorm) -> str:
-        inputs = product(rounded(values), linear), residual, norm.weight, norm.bias, linear.bias
-        return node("SkipLayerNormalization", *inputs, domain=_RUNTIME, epsilon=norm.eps)
+        total = node("Add", node("Add", product(rounded(values), linear), linear.bias), residual)
+        return node("LayerNormalization", total, norm.weight, norm.bias, epsilon=norm.eps)
 
     whole = rounded(states)
     if only_first:
@@ -114,5 +133,5 @@ def _block(node: _Graph, block: Block, states: str, heads: int, only_first: bool
     inputs = query, product(whole, block.key), product(whole, block.value), biases
     attended = node("MultiHeadAttention", *inputs, domain=_RUNTIME, num_heads=heads)
     states = add_and_norm(states, attended, block.mix, block.mix_norm)
-    inner = node("BiasGelu", product(rounded(states), block.up), block.up.bias, domain=_RUNTIME)
+    inner = node("FastGelu", product(rounded(states), block.up), block.up.bias, domain=_RUNTIME)
     return add_and_norm(states, inner, block.down, block.down_norm)

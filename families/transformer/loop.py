@@ -14,7 +14,7 @@ from sklearn.metrics import f1_score
 from torch import Tensor, nn
 
 from benchmarks.api import Array, Context, Examples, Params
-from families.transformer import parameters, sampling
+from families.transformer import sampling
 from families.transformer.hardware import Hardware
 from families.transformer.network import Network, Tokens, length, used_rows_only
 from families.transformer.schedule import freeze_from, plan, share_read
@@ -81,7 +81,6 @@ class Fit:
         hardware: Hardware,
         team: Any,
     ) -> None:
-        params = parameters.for_device(params, hardware.device != "cpu")
         self.network, self.texts, self.labels = network, texts, np.asarray(labels, np.int64)
         self.params, self.context, self.hardware, self.team = params, context, hardware, team
         self.rank, self.processes = (team.process_index, team.num_processes) if team else (0, 1)  # type: ignore[var-annotated]

@@ -38,12 +38,13 @@ class FineTuned(LogitModel):
             self.fit_here(train, validation)
 
     def fit_here(self, train: Examples, validation: Examples, team: Any = None) -> None:
+        params = parameters.for_device(self.params, self.device != "cpu", len(train.texts))
         torch.manual_seed(self.context.seed)
-        self._build(parameters.checkpoints(self.params), self.params)
+        self._build(parameters.checkpoints(params), params)
         if team:  # The same first weights in each process, but not the same dropout.
             torch.manual_seed(self.context.seed + team.process_index)
         score = fine_tune(
-            self.network, train, validation, self.params, self.context, self.hardware, team
+            self.network, train, validation, params, self.context, self.hardware, team
         )
         if validation.texts and not team and self._suits_int8():
             self._try_int8(validation, score)

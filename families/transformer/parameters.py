@@ -22,6 +22,7 @@ NUMBERS: dict[str, tuple[float, float, float]] = {
     "top_layers": (0, 0, inf),
     "thaw_after": (0, 0, inf),
     "layers": (0, 0, inf),
+    "cpu_layers": (0, 0, inf),
     "max_tokens": (128, 4, inf),
     "token_dropout": (0.0, 0, 0.95),
     "sample": (0.0, 0, 1),
@@ -52,11 +53,15 @@ PARAPHRASE_DEFAULTS = {name: values[0] for name, values in PARAPHRASE_NUMBERS.it
 SHAPE = ("max_tokens", "pooling", "layers", "dropout", "hidden", *FUSION_NUMBERS)
 # What 0 stands for on a CPU. A GPU needs neither shortcut, so there it stands for 1.
 CPU_SHORTCUTS = {"sample": 0.5, "freeze_from": 0.5}
+MANY_ROWS = 10_000
 INT8_LIBRARIES = ("onnx", "onnxruntime")
 
 
-def for_device(params: Params, gpu: bool) -> Params:
+def for_device(params: Params, gpu: bool, rows: int) -> Params:
+    """The parameters with the choices made that they leave to the hardware."""
     chosen = {name: params[name] or (1.0 if gpu else cpu) for name, cpu in CPU_SHORTCUTS.items()}
+    if not gpu and rows >= MANY_ROWS:
+        chosen["layers"] = params["layers"] or params["cpu_layers"]
     return {**params, **chosen}
 
 

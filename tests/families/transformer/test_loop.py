@@ -149,11 +149,15 @@ def large(monkeypatch):
 
 def test_shortcuts_are_for_large_fits_on_a_cpu(steady):
     assert not toy.fitted(steady).context.notes
-    assert parameters.for_device(parameters.DEFAULTS, gpu=True)["sample"] == 1
-    assert parameters.for_device({"sample": 0.7, "freeze_from": 0}, gpu=False) == {
-        "sample": 0.7,
-        "freeze_from": 0.5,
-    }
+
+    def chosen(gpu, rows, **given):
+        params = parameters.for_device({**parameters.DEFAULTS, "cpu_layers": 6, **given}, gpu, rows)
+        return params["sample"], params["freeze_from"], params["layers"]
+
+    assert chosen(True, 20_000) == (1, 1, 0)
+    assert chosen(False, 20_000) == (0.5, 0.5, 6)
+    assert chosen(False, 9_000) == (0.5, 0.5, 0)
+    assert chosen(False, 20_000, sample=1.0, freeze_from=0.8, layers=12) == (1, 0.8, 12)
 
 
 def test_a_fit_with_shortcuts_learns_names_them_and_resumes(steady, large, tmp_path):

@@ -10,17 +10,18 @@ import numpy as np
 from benchmarks.api import Array, tokenize
 from families.rnn.vocabulary import NOTHING
 
+NOTHING_ID = 0
 PREDICT_TOKENS = 4096
 
 
 class Encoded:
     """Word ids end to end, so that memory grows with the words and not with the longest text.
 
-    An id is a place in `words`, the distinct words of these texts. `NOTHING` comes first.
+    An id is a place in `words`, the distinct words of these texts.
     """
 
     def __init__(self, texts: Sequence[str], max_tokens: int) -> None:
-        index = defaultdict(count(1).__next__, {NOTHING: 0})
+        index = defaultdict(count(1).__next__, {NOTHING: NOTHING_ID})
 
         # Tokenising is slow, and most of what lies between spaces has been seen before.
         @cache
@@ -28,7 +29,7 @@ class Encoded:
             return [index[word] for word in tokenize(chunk)]
 
         documents = [
-            [*islice(chain.from_iterable(map(ids, text.split())), max_tokens)] or [0]
+            [*islice(chain.from_iterable(map(ids, text.split())), max_tokens)] or [NOTHING_ID]
             for text in texts
         ]
         self.ids = np.fromiter(chain.from_iterable(documents), np.int32)

@@ -79,6 +79,7 @@ class CbowNetwork(LogitModel):
                 integers(2),
                 integers(1),
             )
+            # Set where the shortcut takes the place of `forward`, and leaves only the head to run.
             self.decide = None
             if self.device == "cpu" and shortcut.applies(network):
                 self.decide = trace(

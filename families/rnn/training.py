@@ -13,7 +13,7 @@ from safetensors.numpy import save_file
 from scipy.sparse import csr_array
 
 from benchmarks.api import Array, Context, Params
-from families.rnn.batches import Encoded, training_batches
+from families.rnn.batches import NOTHING_ID, Encoded, training_batches
 from families.rnn.network import Network
 from families.rnn.step import Step
 
@@ -44,7 +44,10 @@ def train(
     params: Params,
     context: Context,
 ) -> None:
-    """Leave `network` with its best epoch's weights. `validate` gives macro-F1 and loss."""
+    """Leave `network` with its best epoch's weights.
+
+    `spelling` is that of `texts.words`, and `validate` gives macro-F1 and loss.
+    """
     step = Step(network, params, context.class_weights(labels))
     per_pass = ceil(len(labels) / params["batch_size"])
     passes = max(1, ceil(params["min_steps"] / (per_pass * params["epochs"])))
@@ -71,7 +74,7 @@ def train(
                 saved = time.monotonic()
             rng = np.random.default_rng([context.seed, 1, position.step])
             ids, lengths = texts.batch(rows)
-            ids[rng.random(ids.shape) < params["word_dropout"]] = 0
+            ids[rng.random(ids.shape) < params["word_dropout"]] = NOTHING_ID
             words, ids = np.unique(ids, return_inverse=True)
             spelt, seed = spelling[words], rng.integers(2**31)
             inputs = spelt.indices, spelt.indptr, ids, lengths, labels[rows], seed

@@ -26,8 +26,11 @@ def without_paths(text: str) -> str:
     return _FOLDERS.sub(".../", text)
 
 
-def merge(sources: Sequence[Board], merged: Board) -> None:
-    """Fill the empty folder of `merged`. Ranks and ties are worked out afresh."""
+def merge(sources: Sequence[Board], merged: Board, studies: Sequence[Board] = ()) -> None:
+    """Fill the empty folder of `merged`. Ranks and ties are worked out afresh.
+
+    Of `studies`, only the side tables are taken.
+    """
     chosen: dict[tuple[str, ...], tuple[Record, Board]] = {}
     data: dict[str, tuple[str, Board]] = {}
     tasks: dict[str, Record] = {}
@@ -47,7 +50,8 @@ def merge(sources: Sequence[Board], merged: Board) -> None:
                 tasks |= {task: described[task]} if task in described else {}
             if row["status"] == "ok" or key not in chosen or chosen[key][0]["status"] != "ok":
                 chosen[key] = row, source
-        _add_tables(source, merged, [row["model"] for row in rows])
+    for source in (*sources, *studies):
+        _add_tables(source, merged, source.read()["model"].tolist())
 
     merged.folder.mkdir(parents=True, exist_ok=True)
     merged.describe(tasks)

@@ -30,6 +30,7 @@ _FILES = (MANIFEST, "predictions/*/*.parquet", TABLES, "tasks.json", leaderboard
 
 class PublishOptions(Options):
     sources: Many[UserPath] = Field((Path("results/local"),), alias="from")
+    tables: Many[UserPath] = ()
     to: UserPath = Path("results")
     suites: Many[str] | None = None
     reports: bool = True
@@ -38,12 +39,18 @@ class PublishOptions(Options):
 
 def publish(options: PublishOptions) -> dict[str, int]:
     """The number of rows of each suite that was written. Other published suites stay."""
-    sources = _sources(options)
+    sources = _by_suite("from", options.sources)
+    for suite in set(options.suites or ()) - set(sources):
+        raise unknown("suite of these results", suite, sources)
+    sources = {suite: sources[suite] for suite in options.suites or sorted(sources)}
+    studies = _by_suite("tables", options.tables)
+    if not options.suites and (lone := sorted(studies.keys() - sources.keys())):
+        raise InputError(f"tables= has {lone[0]}, for which from= has no leaderboard.")
     _check_place(options.to, list(sources))
     with TemporaryDirectory() as aside:
         staged = {suite: Board(Path(aside, suite)) for suite in sources}
         for suite, board in staged.items():
-            merge(sources[suite], board)
+            merge(sources[suite], board, studies.get(suite, ()))
             if "stale" not in options.allow:
                 _check_fresh(board)
             if "loss" not in options.allow:
@@ -68,16 +75,16 @@ def _boards(folder: Path) -> list[Board]:
     return [Board(file.parent) for file in sorted(folder.glob(f"*/{leaderboard.FILE}"))]
 
 
-def _sources(options: PublishOptions) -> dict[str, list[Board]]:
+def _by_suite(option: str, folders: Sequence[Path]) -> dict[str, list[Board]]:
     found = defaultdict(list)
-    for folder in options.sources:
+    for folder in folders:
         if not (boards := _boards(folder)):
-            raise InputError(f"from={folder} holds no SUITE/{leaderboard.FILE}. Run a suite first.")
+            raise InputError(
+                f"{option}={folder} holds no SUITE/{leaderboard.FILE}. Run a suite first."
+            )
         for board in boards:
             found[board.folder.name].append(board)
-    for suite in set(options.suites or ()) - set(found):
-        raise unknown("suite of these results", suite, found)
-    return {suite: found[suite] for suite in options.suites or sorted(found)}
+    return found
 
 
 def _check_place(to: Path, suites: Sequence[str]) -> None:

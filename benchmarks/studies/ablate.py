@@ -66,7 +66,7 @@ def _table(board: Board, lines: list[Record], terminal: Terminal) -> pd.DataFram
                 "{:.1f} ({:.1f}-{:.1f})".format(*(100 * x for x in (one.value, *one.interval)))
                 for one in figures.values()
             ] + [gap(change), f"{100 * line['validation_f1_macro']:.1f}"]
-        records.append(record | {"note": line["note"]})
+        records.append(record | {"note": line["note"], "command": line["command"]})
         shown.append([line["condition"], line["steps"], *cells])
     heads = ("", "steps", "accuracy", "macro-F1", f"against {lines[0]['condition']}", "validation")
     terminal.table(heads, shown, left=2)

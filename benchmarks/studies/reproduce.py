@@ -183,6 +183,7 @@ def _record(
         "comparable": not differences and not problems,
         "status": problems[0]["status"] if problems else "ok",
         "note": problems[0]["note"] if problems else "; ".join(differences),
+        **{f"{protocol}_command": line.get("command") for protocol, line in lines.items()},
     }
 
 

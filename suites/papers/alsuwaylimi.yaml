@@ -2,6 +2,13 @@ citation: >-
   Alsuwaylimi and Alenezi 2025, Leveraging Transformers for Detection of Arabic Cyberbullying on
   Social Media: Hybrid Arabic Transformers
 
+params:
+  camelbert: &every_row_and_layer {sample: 1, freeze_from: 1}
+  arabert: *every_row_and_layer
+  aragpt2: *every_row_and_layer
+  mbert: *every_row_and_layer
+  xlmr: *every_row_and_layer
+
 experiments:
   - suite: arabic
     task: alsuwaylimi

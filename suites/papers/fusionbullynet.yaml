@@ -18,6 +18,8 @@ params:
     patience: 5
     top_layers: 2
     thaw_after: 2
+    sample: 1
+    freeze_from: 1
   mbert: *schedule
   mdeberta: *schedule
 

@@ -2,6 +2,11 @@ citation: >-
   Hoque et al. 2025, Advancing cyberbullying detection in low-resource languages:
   a transformer-stacking framework for Bengali
 
+params:
+  xlmr: &every_row_and_layer {sample: 1, freeze_from: 1}
+  mbert: *every_row_and_layer
+  bangla-bert: *every_row_and_layer
+
 ablation:
   EC 1: [basic]
   EC 2: [basic, censored]

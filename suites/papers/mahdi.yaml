@@ -3,7 +3,8 @@ citation: >-
   and Transformer-Based Models
 
 params:
-  bert: &schedule {learning_rate: 2.0e-5, batch_size: 32, epochs: 5, max_tokens: 128}
+  bert: &schedule
+    {learning_rate: 2.0e-5, batch_size: 32, epochs: 5, max_tokens: 128, sample: 1, freeze_from: 1}
   bert-large: *schedule
   distilbert: *schedule
   roberta: *schedule

@@ -19,6 +19,8 @@ params:
   cbow-lstm: {<<: *schedule, layers: "lstm:128,norm,max,dense:512"}
   cbow-bilstm: {<<: *schedule, layers: "bilstm:128,norm,max,dense:512"}
   cbow-convlstm: {<<: *schedule, layers: "conv:128:3,norm,pool,lstm:128,max,dense:512"}
+  bert: &every_row_and_layer {sample: 1, freeze_from: 1}
+  bert-m: *every_row_and_layer
 
 experiments:
   - suite: english

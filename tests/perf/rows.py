@@ -26,10 +26,10 @@ class Rows:
     classes: tuple[str, ...]
     language: str
 
-    def model(self, name, **params):
+    def model(self, name, device="cpu", **params):
         """One of our models, unfitted, as a worker would build it."""
         found = Registry.installed().find(name)
-        context = Context(self.classes, self.language, threads=THREADS)
+        context = Context(self.classes, self.language, device=device, threads=THREADS)
         return found.factory()({**found.spec.params, **params}, context)
 
     def f1(self, answer):

@@ -4,6 +4,7 @@ Merges runs into a static site: TO/index.html, and for each suite its leaderboar
 tables, manifest and report. No comment and no path of this machine is written.
 
   from=results/local        folders of runs, or published ones; a later folder's row wins
+  tables=DIR,DIR            folders of which only the studies' tables are taken, not the rows
   to=results                the site's folder
   suites=A,B                only these
   reports=false             leave out the 5 MB reports, as for a board kept in git

@@ -124,6 +124,17 @@ def test_tables_merge_by_model_and_lose_no_line(tmp_path, refused):
     assert "word" not in notes["d"]
 
 
+def test_a_studys_tables_can_come_without_its_rows(tmp_path, refused):
+    make_board(tmp_path / "run/s", {"a": 1})
+    folder = make_board(tmp_path / "study/s", {"b": 1}).folder
+    side_tables.write(folder, "ablate", "b", pd.DataFrame({"model": ["b"]}))
+    publish("from=run tables=study to=site")
+    assert Board(tmp_path / "site/s").read()["model"].tolist() == ["a"]
+    assert (tmp_path / "site/s/tables/ablate-b.csv").exists()
+    make_board(tmp_path / "study/other", {"b": 1})
+    refused("from=run tables=study to=site", "from= has no leaderboard")
+
+
 def test_only_published_files_are_replaced(tmp_path, refused):
     make_board(tmp_path / "results/local/local", {"a": 1})
     refused("", "was not written by `publish`")

@@ -6,6 +6,7 @@ import shlex
 import time
 from collections import defaultdict
 from contextlib import ExitStack, closing
+from copy import copy
 from pathlib import Path
 
 import pandas as pd
@@ -62,6 +63,13 @@ class Run:
                 self._missing[task.name] = str(error)
         if not self.tasks:
             raise InputError("\n".join(dict.fromkeys(self._missing.values())))
+
+    def preprocessed(self, steps: tuple[str, ...]) -> "Run":
+        """The same run with other preprocessing, without reading and splitting the data again."""
+        other = copy(self)
+        other.options = self.options.model_copy(update={"preprocess": steps})
+        other.rows, other.lines = [], {}
+        return other
 
     def execute(self, *, weights: bool = False) -> pd.DataFrame:
         """The whole board afterwards. `weights` leaves each row's first fit ready to be loaded."""

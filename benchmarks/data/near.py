@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
+from functools import cache
+from itertools import chain, count
 
 import numpy as np
 from scipy import sparse
@@ -67,10 +68,15 @@ def _words(contents: Sequence[str]) -> tuple[Array, Array]:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     words: list[int] = []
     lengths = []
+
+    @cache
+    def numbered(piece: str) -> tuple[int, ...]:
+        return tuple(numbers[token] for token in tokenize(piece) if token != "rt")
+
     for text in contents:
-        tokens = [token for token in tokenize(text) if token != "rt"]
-        words.extend(map(numbers.__getitem__, tokens))
-        lengths.append(len(tokens))
+        before = len(words)
+        words.extend(chain.from_iterable(map(numbered, text.split())))
+        lengths.append(len(words) - before)
     # Numbered alphabetically, so that the order of the rows decides nothing.
     rank = np.empty(len(numbers), np.int64)
     rank[[numbers[word] for word in sorted(numbers)]] = np.arange(len(numbers))

@@ -59,21 +59,21 @@ class Board:
         """
         with self._lock():
             old = self.read().to_dict("records")
-            rows = {_identity(row): row for row in old}
+            rows = {identity(row): row for row in old}
             new = list(new)
             current = {r["task"]: r["data_fingerprint"] for r in new if r.get("data_fingerprint")}
             outdated = [
-                rows.pop(identity)
-                for identity, row in list(rows.items())
+                rows.pop(key)
+                for key, row in list(rows.items())
                 if current.get(row["task"], row["data_fingerprint"]) != row["data_fingerprint"]
             ]
             self._set_aside([row for row in outdated if row["status"] == "ok"])
             replaced = set()
             for row in new:
-                before = rows.get(_identity(row), {})
+                before = rows.get(identity(row), {})
                 if row["status"] != "skipped" or before.get("status") != "ok":
                     replaced.add(before.get("predictions"))
-                    rows[_identity(row)] = row
+                    rows[identity(row)] = row
             board = self._ranked([dict(row) for row in rows.values()])
             leaderboard.write(board, self.file)
             for name in filter(None, replaced - set(board["predictions"])):
@@ -112,7 +112,7 @@ class Board:
             file = self.folder / "earlier" / f"{portable(task)}-{portable(fingerprint)}.csv"
             kept = leaderboard.read(file).to_dict("records") if file.exists() else []
             kept += [r for r in rows if (r["task"], r["data_fingerprint"]) == (task, fingerprint)]
-            leaderboard.write(leaderboard.table({_identity(r): r for r in kept}.values()), file)
+            leaderboard.write(leaderboard.table({identity(r): r for r in kept}.values()), file)
 
     def _inside(self, name: str) -> Path:
         path = self.folder / name
@@ -124,5 +124,5 @@ class Board:
         return FileLock(self.folder / ".lock")
 
 
-def _identity(row: Record) -> tuple[str, ...]:
+def identity(row: Record) -> tuple[str, ...]:
     return tuple(row[name] for name in leaderboard.IDENTITY)

@@ -11,12 +11,11 @@ from benchmarks.engine import keys
 from benchmarks.errors import InputError
 from benchmarks.files import portable, replacing
 from benchmarks.report import leaderboard
-from benchmarks.report.board import Board, Record
+from benchmarks.report.board import Board, Record, identity
 
 TABLES = "tables/[!.]*.csv"
 # An error's message may quote the comment on which the model broke.
 _WITHHELD = "the cause is in the run's own results"
-_STALE = "stale: made by an earlier version of its code"
 _FOLDER_NAME = r"""[^\s/\\:'",;+]+(?: [^\s/\\:'",;+]+){0,2}"""
 _FOLDERS = re.compile(rf"(?<![\w./\\<])(?:~|[A-Za-z]:(?=\\))?(?:[/\\]{_FOLDER_NAME})+[/\\]")
 
@@ -58,10 +57,6 @@ def merge(sources: Sequence[Board], merged: Board, studies: Sequence[Board] = ()
     merged.add(_carried(row, source, merged) for row, source in chosen.values())
 
 
-def identity(row: Record) -> tuple[str, ...]:
-    return tuple(row[name] for name in leaderboard.IDENTITY)
-
-
 def _public(row: Record) -> Record:
     row = row | {name: without_paths(row[name]) for name in ("model", "variant", "note", "command")}
     if row["status"] == "failed":
@@ -75,7 +70,10 @@ def _carried(row: Record, source: Board, merged: Board) -> Record:
         return row
     stored = source.predictions(row["predictions"])
     if row["stale"] is not True and _code_changed(stored.about.get("code", {})):
-        row = row | {"stale": True, "note": "; ".join(filter(None, [_STALE, row["note"]]))}
+        row = row | {
+            "stale": True,
+            "note": "; ".join(filter(None, [leaderboard.STALE, row["note"]])),
+        }
     # The file is named after the model, whose name may have held a path.
     digest = portable(Path(row["predictions"]).stem.rpartition("-")[2])
     name = f"predictions/{portable(row['task'])}/{portable(row['model'])}-{digest}.parquet"

@@ -18,8 +18,8 @@ from benchmarks.errors import InputError, unknown
 from benchmarks.files import replacing
 from benchmarks.options import Many, Options, UserPath
 from benchmarks.report import html, leaderboard
-from benchmarks.report.board import Board, Record
-from benchmarks.report.merge import TABLES, identity, merge, read_table, results
+from benchmarks.report.board import Board, Record, identity
+from benchmarks.report.merge import TABLES, merge, read_table, results
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"

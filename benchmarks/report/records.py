@@ -1,7 +1,5 @@
 """From a planned row and its stored jobs to its predictions and its line of the leaderboard."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -10,10 +8,10 @@ from benchmarks.engine.keys import digest
 from benchmarks.engine.row import Row
 from benchmarks.engine.store import Store, key_of
 from benchmarks.files import portable
+from benchmarks.report.board import Record
+from benchmarks.report.leaderboard import STALE
 from benchmarks.score import metrics
 from benchmarks.score.predictions import Predictions
-
-Record = dict[str, Any]
 
 
 def record(row: Row, result: Outcome, store: Store) -> Record:
@@ -39,7 +37,7 @@ def record(row: Row, result: Outcome, store: Store) -> Record:
         store[job.key].facts["seconds"] for fit in row.fits for job in _paid(row, fit, store)
     ]
     stale = any(job.key != key_of(job.recipe) for job in jobs)
-    notes = ["stale: made by an earlier version of its code"] * stale + row.notes
+    notes = [STALE] * stale + row.notes
     if len(chosen := row.chosen(store)) < len(row.members) or row.model.spec.gathers:
         notes.append(f"chose {'+'.join(member.name for member in chosen)}")
     notes += [note for job in row.fits.values() for note in store[job.key].facts["notes"]]

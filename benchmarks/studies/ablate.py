@@ -29,7 +29,7 @@ def ablate(options: RunOptions) -> int:
             terminal.say(f"{condition} is left out: this language has no {', '.join(missing)}.")
             continue
         terminal.say(f"\n{condition}: {','.join(steps)}", "bold")
-        run = Run(options.model_copy(update={"preprocess": steps}), terminal)
+        run = first.preprocessed(steps)
         run.execute()
         status = max(status, run.exit_status)
         for (task, model), line in run.lines.items():

@@ -115,7 +115,7 @@ def test_a_failed_write_leaves_the_earlier_export(tmp_path):
 
 
 def test_without_a_board_the_preset_runs_first(tmp_path, monkeypatch):
-    monkeypatch.setattr("benchmarks.runner.preset_models", lambda *_: ["majority"])
+    monkeypatch.setattr("benchmarks.engine.plan.preset_models", lambda *_: ["majority"])
     given = {"suite": "demo", "out": tmp_path / "out", "to": tmp_path / "model"}
     assert command("export", **given, dry_run="true") == 0
     assert not list(tmp_path.iterdir())

@@ -5,16 +5,23 @@ presets:
     any:
       - majority
       - tfidf-lr
+      - style-nbsvm
+      - subword-bilstm
       - stack-mlp:char-linearsvc+cbow-cnn
+      - auto-stack
   standard:
     any: &standard
       - majority
       - tfidf-lr
       - char-lr
       - hybrid-gb
+      - style-nbsvm
+      - style-lightgbm
       - cbow-cnn
+      - subword-bilstm
       - vote-soft:char-linearsvc+cbow-bilstm+minilm
       - stack-mlp:char-linearsvc+cbow-bilstm+minilm
+      - auto-stack
     gpu:
       - stack-mlp:char-linearsvc+cbow-bilstm+minilm+xlmr
   full:

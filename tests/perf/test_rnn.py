@@ -1,8 +1,8 @@
 """Our Keras networks against the same stock layers on padded input.
 
 Both sides get all of bengali-5's training rows, for two epochs in place of the usual three. They
-start from the same CBOW vectors, trained off the clock, use batches of the same size, and score
-validation after each epoch. Tracing and tokenising are on the clock.
+start from the same CBOW vectors, trained off the clock, use batches of the same size, drop no
+words, and score validation after each epoch. Tracing and tokenising are on the clock.
 """
 
 from functools import cache
@@ -87,7 +87,7 @@ class Stock:
 
 
 def unfitted(name, side):
-    model = data().model(name, epochs=EPOCHS)
+    model = data().model(name, epochs=EPOCHS, word_dropout=0.0)
     vectors = word2vec(model.params["embedding_size"])
     model.context.shared = lambda *args, **kwargs: vectors
     return model if side == OURS else Stock(name, model.params)

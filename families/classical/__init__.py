@@ -105,8 +105,8 @@ LEARNERS = {
     "gb": Learner(
         "Gradient boosting of shallow trees",
         "boosting:LightGBM",
-        {"rounds": 300, "learning_rate": 0.25, "depth": 4, "column_share": 0.3},
-        {**RATE, "depth": Range(2, 8)},
+        {"rounds": 300, "learning_rate": 0.25, "depth": 0, "column_share": 0.3},
+        {**RATE, "depth": Range(0, 8)},
         (19, 35, 15, 17),
         requires=("lightgbm",),
         caps={"columns": 2000},

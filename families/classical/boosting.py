@@ -14,6 +14,8 @@ BINS = 63
 PATIENCE = 10
 # Fewer validation rows than this would stop the fit by chance.
 MIN_ROWS_TO_STOP = 30
+# On fewer rows, deeper trees learn the word vectors by heart before they find the rare words.
+ROWS_FOR_DEPTH = 10_000
 
 
 def _plain(x: Flat) -> Flat:
@@ -30,7 +32,9 @@ class LightGBM(Tabular):
         import lightgbm
 
         classes, rounds = len(self.context.classes), self.params["rounds"]
-        depth = self.params.get("depth", -1)
+        depth = self.params.get("depth", -1) or (2 if len(labels) < ROWS_FOR_DEPTH else 4)
+        # Trees of a split or two need next to no other restraint.
+        fewest, penalty = (2, 0.1) if 0 < depth <= 2 else (5, 1)
         settings = {
             "objective": "multiclass" if classes > 2 else "binary",
             "num_class": classes if classes > 2 else 1,
@@ -38,9 +42,9 @@ class LightGBM(Tabular):
             "max_depth": depth,
             "num_leaves": self.params.get("leaves") or 2 ** min(depth, 12),
             "feature_fraction": self.params["column_share"],
-            "min_data_in_leaf": min(max(len(labels) // 200, 1), 5),
+            "min_data_in_leaf": min(max(len(labels) // 200, 1), fewest),
             "min_data_in_bin": 1,
-            "lambda_l2": 1,
+            "lambda_l2": penalty,
             "max_bin": BINS,
             "seed": self.context.seed,
             "num_threads": self.context.threads,

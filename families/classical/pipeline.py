@@ -41,7 +41,9 @@ class Pipeline(Model):
 
     def fit(self, train: Examples, validation: Examples) -> None:
         for name, value in self.params.items():
-            if not isinstance(value, str | bool) and not 0 < value < np.inf:
+            if isinstance(value, str | bool) or (name, value) == ("depth", 0):
+                continue
+            if not 0 < value < np.inf:
                 raise InputError(f"The parameter {name} must be above 0 and finite, not {value}.")
             if name.endswith("_share") and float(value) > 1:
                 raise InputError(f"The parameter {name} must be at most 1, not {value}.")

@@ -1,5 +1,7 @@
 """The device and precision that suit this machine."""
 
+import ctypes
+import platform
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
@@ -30,6 +32,12 @@ def send(values: Array, device: torch.device) -> torch.Tensor:
     if device.type == "cuda":
         return tensor.pin_memory().to(device, non_blocking=True)
     return tensor.to(device)
+
+
+def release_memory() -> None:
+    """glibc keeps what a fit has freed, and saving the model would come on top of that."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def choose(device: str, precision: str = "auto") -> Hardware:

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from benchmarks.api import Array, Context, Examples, Params
 from families.transformer import sampling
-from families.transformer.hardware import Hardware
+from families.transformer.hardware import Hardware, release_memory
 from families.transformer.network import Network, Tokens, length, used_rows_only
 from families.transformer.schedule import freeze_from, plan, share_read
 
@@ -50,6 +50,7 @@ def fine_tune(
         fit.run(validation)
     network.zero_grad()
     network.eval()
+    release_memory()
     return max(score for _, score in fit.at.curve)
 
 
@@ -142,6 +143,8 @@ class Fit:
                 self.context.progress(at.step / self.schedule.steps)
             self.end_epoch(held_out, validation.labels)
         self.assign(self.best)
+        self.best = []
+        self.optimizer.state.clear()
         if 0 < at.thawed <= max(self.depths.values()):
             self.context.note(f"only the top {at.thawed} layers were trained")
         if self.share < 1:
@@ -248,6 +251,7 @@ class Fit:
         at, score = self.at, self.validate(held_out, labels)
         best = max((earlier for _, earlier in at.curve), default=-1.0)
         if score >= best:
+            self.best.clear()
             self.best = [parameter.detach().to("cpu", copy=True) for parameter in self.parameters]
         at.stale_epochs = 0 if score > best else at.stale_epochs + 1
         every = self.params["thaw_after"]

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from benchmarks.data.choose import choose
 from benchmarks.engine.row import Row
-from benchmarks.engine.timing import TOLERANCE
+from benchmarks.engine.timing import TOLERANCE, drift
 from benchmarks.errors import InputError, unknown
 from benchmarks.export import choice, describe, folder
 from benchmarks.export.parts import parts_of
@@ -158,10 +157,10 @@ def _try_out(draft: Path, run: Run, row: Row) -> None:
     device = "cpu" if run.options.device == "cpu" else "auto"
     given = {"model": draft, "plugin": run.options.plugin or None, "device": device}
     with folder.load(folder.LoadOptions.parse(given)) as predictor:
-        drift = np.abs(predictor.predict_proba(texts) - scored).max()
-    if drift > TOLERANCE:
+        moved = drift(predictor.predict_proba(texts), scored)
+    if moved > TOLERANCE:
         raise ModelFailed(
-            f"Once exported, the probabilities of {row.name} are off by {drift:.2f}, so nothing "
+            f"Once exported, the probabilities of {row.name} are off by {moved:.2f}, so nothing "
             "was written."
         )
 

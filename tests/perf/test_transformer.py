@@ -14,10 +14,12 @@ from tests.perf import transformer_peers as peers
 from tests.perf.rows import THREADS, rows
 
 NO_ROWS = Examples([], np.array([], int))
-# Training rows for our pace, the tuned Trainer's, and the padded one's.
-PACE_ROWS = {"minilm": (960, 480, 96), "xlmr": (320, 192, 64)}
+# Training rows for our pace, and for the padded Trainer's.
+PACE_ROWS = {"minilm": (960, 96), "xlmr": (320, 64)}
+# On fewer rows, the tuned Trainer can't group them by length.
 QUALITY_ROWS = 3200
-PREDICTED = {"minilm": 2000, "xlmr": 200}
+PREDICTED = {"minilm": 2000, "xlmr": 640}
+LATENCY_TEXTS = {"minilm": 400, "xlmr": 40}
 # Without bf16, the peer alone needs half an hour to fit xlmr on QUALITY_ROWS.
 PATIENT = hardware.choose("cpu").precision == "bf16" or bool(os.environ.get("PERF_PATIENT"))
 FITTED = {}
@@ -29,11 +31,11 @@ def fit(model, data):
     return model
 
 
-@pytest.mark.parametrize("side", ["ours", "Trainer, padded", "Trainer, tuned"])
+@pytest.mark.parametrize("side", ["ours", "Trainer, padded"])
 @pytest.mark.parametrize("name", PACE_ROWS)
 def test_fine_tuning_pace(race, monkeypatch, tmp_path, name, side):
     """Training rows times epochs a second. Our time includes loading, and the peer's doesn't."""
-    work, tuned = f"Fine-tune {name}", side == "Trainer, tuned"
+    work = f"Fine-tune {name}"
     if side == "ours":
         # The sample is fitted as the whole data would be.
         monkeypatch.setattr(schedule, "FEWEST_SPARED_STEPS", 0)
@@ -43,10 +45,10 @@ def test_fine_tuning_pace(race, monkeypatch, tmp_path, name, side):
         FITTED[name] = race(work, side, lambda: fit(model, data), count=count)
         assert np.isfinite(model.context.curve[-1]["loss"])
     else:
-        data = rows(train=PACE_ROWS[name][1 if tuned else 2])
-        peer = peers.trainer(name, ENCODERS[name].checkpoint, data, tmp_path, tuned=tuned, epochs=1)
-        count, target = len(data.train.texts), None if tuned else 10
-        assert np.isfinite(race(work, side, peer.train, count=count, target=target).training_loss)
+        data = rows(train=PACE_ROWS[name][1])
+        peer = peers.trainer(name, ENCODERS[name].checkpoint, data, tmp_path, tuned=False, epochs=1)
+        trained = race(work, side, peer.train, count=len(data.train.texts), target=10)
+        assert np.isfinite(trained.training_loss)
 
 
 @pytest.mark.parametrize("side", ["ours", "Trainer, tuned"])
@@ -137,7 +139,7 @@ def test_throughput_on_other_text(race, predictors, kind, side, target):
 @pytest.mark.parametrize(("side", "target"), [("ours", None), ("torch, eager", 3)])
 @pytest.mark.parametrize("name", PREDICTED)
 def test_latency(race, predictors, name, side, target):
-    texts, predict = rows(validation=PREDICTED[name] // 5).validation.texts, predictors(name)[side]
+    texts, predict = rows(validation=LATENCY_TEXTS[name]).validation.texts, predictors(name)[side]
     predict(["warm up"])
     work, run = f"One text at a time with {name}", lambda: [predict([text]) for text in texts]
     assert len(race(work, side, run, count=len(texts), target=target)) == len(texts)

@@ -14,6 +14,7 @@ import pandas as pd
 from benchmarks.data.choose import choose
 from benchmarks.data.prepare import Prepared, Preparer
 from benchmarks.engine import candidates, disk
+from benchmarks.engine.copies import StoredCopies
 from benchmarks.engine.graph import Graph
 from benchmarks.engine.job import Job
 from benchmarks.engine.plan import Planner
@@ -55,7 +56,8 @@ class Run:
 
         self.tasks: list[Prepared] = []
         self._missing: dict[str, str] = {}
-        prepare = Preparer(options.protocol, options.folds)
+        self._copies = StoredCopies(self.store)
+        prepare = Preparer(options.protocol, options.folds, self._copies)
         for task in self.suite.tasks:
             try:
                 self.tasks.append(prepare(task))
@@ -91,6 +93,7 @@ class Run:
 
             held.enter_context(self.store.in_use())
             executor.open()
+            self._copies.save()
             log.parent.mkdir(parents=True, exist_ok=True)
             self.board.describe({task.name: _description(task) for task in self.tasks})
             self.board.add([*self._missing_lines(), *self._refresh(self.rows, announce=False)])

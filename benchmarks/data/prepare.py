@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,13 +11,14 @@ import pandas as pd
 
 from benchmarks.api import Array, InputError
 from benchmarks.data import split
-from benchmarks.data.dataset import Dataset, Task
+from benchmarks.data.dataset import Task
 from benchmarks.data.group import content, copy_ids, stable_ids
 from benchmarks.data.near import near_clusters
 from benchmarks.data.split import Fold
 from benchmarks.engine.keys import digest
 
 _GIVEN = {"train": 0, "validation": 1, "test": 2}
+Identify = Callable[[pd.DataFrame], tuple[pd.DataFrame, int]]
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,11 @@ class Prepared:
 class Preparer:
     """Prepares tasks under one protocol. Tasks with a common parent share its work."""
 
-    def __init__(self, protocol: str = "clean", folds: int = 1) -> None:
+    def __init__(
+        self, protocol: str = "clean", folds: int = 1, stored: Identify | None = None
+    ) -> None:
+        """`stored` stands in for `identify`."""
+        self.identify = stored or identify
         self.protocol = protocol
         self.folds = folds
         self._done: dict[str, Prepared] = {}
@@ -59,7 +64,7 @@ class Preparer:
             self._done[task.name] = (
                 _derive(task, self(task.parent))
                 if task.parent
-                else _prepare(task, task.read(), self.protocol, self.folds)
+                else _prepare(task, self.identify, self.protocol, self.folds)
             )
         return self._done[task.name]
 
@@ -79,7 +84,8 @@ def identify(rows: pd.DataFrame) -> tuple[pd.DataFrame, int]:
     return rows.assign(copy=copies, cluster=leaders[clusters][copy]), spared
 
 
-def _prepare(task: Task, dataset: Dataset, protocol: str, k: int) -> Prepared:
+def _prepare(task: Task, identify: Identify, protocol: str, k: int) -> Prepared:
+    dataset = task.read()
     rows, spared = identify(dataset.rows)
     if k > 1 and {"split", "time"} & set(rows):
         raise InputError("folds= draws its own splits: leave out test=, validation= and time=.")

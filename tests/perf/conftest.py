@@ -44,6 +44,8 @@ def race(benchmark):
 
 
 def pytest_terminal_summary(terminalreporter):
+    if not LAPS:
+        return
     table = Table("Work", "Peer", "Ours /s", "Peer /s", "Ratio", "Target", "Quality: ours, peer")
     table.title = this_machine().hardware
     for work, sides in LAPS.items():

@@ -1,7 +1,8 @@
 """A linear model and one hidden layer over word and character n-grams, punctuation and length.
 
-It learns the training labels and its teacher's probabilities together. The n-grams of a known
-word are summed in advance, as in the linear models.
+It learns the training labels and its teacher's probabilities together. It sees only whether a
+feature is present, so that a telling n-gram counts as much in a long comment as in a short one.
+The n-grams of a known word are summed in advance, as in the linear models.
 """
 
 from collections.abc import Sequence
@@ -13,7 +14,9 @@ from scipy import sparse
 
 from benchmarks.api import Array, Examples, InputError, Lessons, LogitModel
 from families.classical.features import Features, fit_features
-from families.classical.matrix import Flat, flatten, one_hot, split
+from families.classical.lexicon import Batch
+from families.classical.linear import count_ratios
+from families.classical.matrix import Flat, flatten, one_hot, product, split, tally
 from families.classical.storage import read, write
 from families.ensemble.base import f1_macro
 
@@ -26,6 +29,8 @@ DROPOUT = 0.4
 # The true labels of training texts are learnt by heart long before the lessons are learnt.
 LABEL_WEIGHT = 0.3
 TEXTS_AT_ONCE = 2048
+# A feature is this times its naive Bayes ratio, so that the telling ones are learnt fastest.
+VALUE = 0.08
 
 
 def forward(sums: Array, layers: Layers) -> tuple[Array, Array]:
@@ -74,14 +79,20 @@ class Student(LogitModel):
         lessons = context.lessons or Lessons([], np.empty((0, classes)))
         others = validation.texts + lessons.texts
         self.features, own, rest = fit_features(self.params, context, train.texts, others)
-        x, held = flatten(rest), len(validation.texts)
-        held_x, x = x[:held], sparse.vstack([flatten(own), x[held:]], format="csr")
-        targets = np.vstack([LABEL_WEIGHT * one_hot(train.labels, classes), lessons.probabilities])
+        truth, held = one_hot(train.labels, classes), len(validation.texts)
+        ratios = np.vstack([count_ratios(block, truth, 1.0) for block in own])
+        values = (VALUE * ratios.max(axis=1)).astype(np.float32)
+        own_x, x = (flatten([block.presence() for block in blocks]) for blocks in (own, rest))
+        for matrix in (own_x, x):
+            matrix.data *= values[matrix.indices]
+        held_x, x = x[:held], sparse.vstack([own_x, x[held:]], format="csr")
+        targets = np.vstack([LABEL_WEIGHT * truth, lessons.probabilities])
         targets *= context.class_weights(train.labels)
         layers = self._learn(x, targets.astype(np.float32), held_x, validation.labels)
         # Half precision halves the files. It is taken now, so that a loaded model is the same.
-        first = split(layers.pop("first").astype(np.float16), [block.width for block in own])
-        self._set(layers | dict(zip(self.features.parts, first, strict=True)))
+        first = (layers.pop("first") * values[:, None]).astype(np.float16)
+        parts = split(first, [block.width for block in own])
+        self._set(layers | dict(zip(self.features.parts, parts, strict=True)))
 
     def _learn(self, x: Flat, targets: Array, held_x: Flat, held_labels: Array) -> Layers:
         """The layers after the epoch that does best on validation."""
@@ -119,16 +130,31 @@ class Student(LogitModel):
     def _set(self, layers: Layers) -> None:
         self.layers = {name: layer.astype(np.float32) for name, layer in layers.items()}
         self.parts = dict[str, Any](self.features.parts)
-        self.table = self.parts["grams"].table(self.features.lexicon.words, self.layers["grams"])
+        # `Grams.table` multiplies by the IDF, of which this model knows nothing.
+        self.over_idf = self.layers["grams"] / self.parts["grams"].idf[:, None]
+        self.table = self._by_word(self.features.lexicon.words)
+
+    def _by_word(self, words: Sequence[str]) -> Array:
+        return np.ascontiguousarray(self.parts["grams"].table(words, self.over_idf)[:, :-1])
+
+    def _sums(self, batch: Batch) -> Array:
+        """Every block's `presence()`, times the first layer."""
+        sums = sum(
+            self.parts[name].block(batch).presence().times(self.layers[name])
+            for name in ("terms", "marks")
+        )
+        rows, ids, _ = tally(batch.rows, batch.ids)
+        words, new = np.zeros((len(ids), self.table.shape[1]), np.float32), ids >= len(self.table)
+        words[~new] = self.table[ids[~new]]
+        if batch.unseen:
+            words[new] = self._by_word(batch.unseen)[ids[new] - len(self.table)]
+        return sums + product(np.ones(len(ids)), rows, np.arange(len(ids)), len(batch.texts), words)
 
     def predict_logits(self, texts: Sequence[str]) -> Array:
         logits = np.empty((len(texts), len(self.context.classes)), np.float32)
         for start in range(0, len(texts), TEXTS_AT_ONCE):
             some = slice(start, start + TEXTS_AT_ONCE)
-            batch = self.features.lexicon.read(texts[some])
-            sums = self.parts["terms"].scores(batch, self.layers["terms"])
-            sums = sums + self.parts["grams"].scores(batch, self.layers["grams"], self.table)
-            sums += self.parts["marks"].block(batch).times(self.layers["marks"])
+            sums = self._sums(self.features.lexicon.read(texts[some]))
             logits[some] = forward(sums, self.layers)[0]
         return logits
 

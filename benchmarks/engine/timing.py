@@ -57,8 +57,8 @@ def measure(shift: Shift, draft: Draft) -> None:
 
 
 def drift(answer: Array, stored: Array) -> float:
-    """How far 99 rows in 100 stay. Under int8, another processor's rounding moves a few further."""
-    return float(np.quantile(np.abs(answer - stored).max(axis=1), 0.99, method="lower"))
+    """The furthest that any probability has moved."""
+    return float(np.abs(answer - stored).max())
 
 
 def _model(shift: Shift, setup: Setup, fit: Entry, sample: Any) -> tuple[Predict, Any]:

@@ -112,9 +112,9 @@ def _chunks(
     log.unit = "line" if kind in OPTIONS["encoding"] else "row"
     if isinstance(source, pd.DataFrame):
         starts = range(0, len(source), CHUNK_ROWS)
-        chunks = _from_frames(source.iloc[start : start + CHUNK_ROWS] for start in starts)
+        chunks = _from_frames((source.iloc[start : start + CHUNK_ROWS] for start in starts), log)
     elif kind == "Parquet":
-        chunks = _from_frames(formats.parquet_frames(source, CHUNK_ROWS // 4, log))
+        chunks = _from_frames(formats.parquet_frames(source, CHUNK_ROWS // 4, log), log)
     elif kind == "Excel":
         chunks = _from_grid(formats.sheet_records(source, sheet, log), header, True, log)
     elif kind == "CSV":
@@ -164,13 +164,23 @@ def _chunk(
     return pd.DataFrame(data, pd.MultiIndex.from_arrays([rows, lines], names=["row", "line"]))
 
 
-def _from_frames(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+def _from_frames(frames: Iterable[pd.DataFrame], log: Log) -> Iterator[pd.DataFrame]:
     start = 0
     for frame in frames:
         rows = range(start, start + len(frame))
-        columns = [list(map(formats.as_text, values.tolist())) for _, values in frame.items()]
+        columns = [_texts(values, log) for _, values in frame.items()]
         yield _chunk(_names(frame.columns), columns, rows, rows)
         start += len(frame)
+
+
+def _texts(column: pd.Series, log: Log) -> list[str]:
+    try:
+        return list(map(formats.as_text, column.tolist()))
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{log.name}: the column {column.name!r} holds bytes that are not UTF-8 text. "
+            "Decode it, or leave it out."
+        ) from None
 
 
 def _from_json(records: Iterator[Record], log: Log) -> Iterator[pd.DataFrame]:

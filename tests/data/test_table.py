@@ -166,3 +166,12 @@ def test_a_workbook_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
 def test_unreadable_files(read, content, name, options, message):
     with pytest.raises(InputError, match=message):
         read(content, name, **options)
+
+
+def test_bytes_are_read_as_utf8_and_any_others_are_refused_by_column(tmp_path):
+    frame, path = pd.DataFrame({"text": ["ভালো".encode()], "id": [b"\xff"]}), tmp_path / "t.parquet"
+    assert read_table(frame[["text"]], Log("t"))["text"].tolist() == ["ভালো"]
+    frame.to_parquet(path)
+    for source in (frame, path):
+        with pytest.raises(InputError, match="the column 'id' holds bytes that are not UTF-8"):
+            read_table(source, Log("t"))

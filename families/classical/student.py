@@ -18,7 +18,6 @@ from families.classical.lexicon import Batch
 from families.classical.linear import count_ratios
 from families.classical.matrix import Flat, flatten, one_hot, product, split, tally
 from families.classical.storage import read, write
-from families.ensemble.base import f1_macro
 
 Layers = dict[str, Array]
 
@@ -96,6 +95,8 @@ class Student(LogitModel):
 
     def _learn(self, x: Flat, targets: Array, held_x: Flat, held_labels: Array) -> Layers:
         """The layers after the epoch that does best on validation."""
+        from sklearn.metrics import f1_score
+
         random, units = np.random.default_rng(self.context.seed), self.params["units"]
         rows, classes = targets.shape
         layers = {
@@ -121,7 +122,8 @@ class Student(LogitModel):
                 continue
             logits = forward(held_x @ mean["first"], mean)[0]
             said = self.softmax(logits / self.temperature(logits, held_labels))
-            self.context.epoch(loss / rows, f1_macro(held_labels, said))
+            score = f1_score(held_labels, said.argmax(axis=1), average="macro")
+            self.context.epoch(loss / rows, score)
             held_loss = -np.log(said[np.arange(len(said)), held_labels] + 1e-9).mean()
             if held_loss < least:
                 least, best = held_loss, mean

@@ -84,7 +84,7 @@ STUDENT = Spec(
         "learning_rate": 0.05,
     },
     teacher=AUTO_STACK.name,
-    requires=("scipy", "safetensors"),
+    requires=("scipy", "sklearn", "safetensors"),
     balance=("weights",),
     cpus=1,
     seconds=lambda work: 1 + work.words / 10_000,

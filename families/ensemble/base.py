@@ -38,14 +38,6 @@ def take(members: Sequence[Outputs], rows: Array) -> list[Outputs]:
     ]
 
 
-def f1_macro(labels: Array, probabilities: Array) -> float:
-    """Over the classes that are present or predicted."""
-    classes, predicted = probabilities.shape[1], probabilities.argmax(axis=1)
-    hits = np.bincount(labels[labels == predicted], minlength=classes)
-    total = np.bincount(labels, minlength=classes) + np.bincount(predicted, minlength=classes)
-    return float(np.mean(2 * hits[total > 0] / total[total > 0]))
-
-
 class Ensemble(Combiner):
     """A rule whose whole state is a few arrays."""
 
@@ -82,6 +74,11 @@ class Ensemble(Combiner):
 
     def _search(self, members: Sequence[Outputs], labels: Array) -> list[int]:
         """The set of two or more of the best members that has the best cross-fitted macro-F1."""
+        from sklearn.metrics import f1_score
+
+        def f1_macro(truth: Array, scores: Array) -> float:
+            return float(f1_score(truth, scores.argmax(axis=1), average="macro"))
+
         if len(labels) < SEARCH_FOLDS:
             self.context.note("too few validation rows to search, so all members are used")
             return list(range(len(members)))

@@ -225,13 +225,6 @@ def test_the_search_scores_no_row_that_the_rule_learnt_from():
     assert overlaps and not any(overlaps)
 
 
-@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 3)), min_size=1))
-def test_the_search_metric_equals_scikit_learns(pairs):
-    labels, predicted = np.array(pairs).T
-    expected = f1_score(labels, predicted, average="macro")
-    assert base.f1_macro(labels, np.eye(4)[predicted]) == pytest.approx(expected)
-
-
 def auto_stack(members, labels):
     combiner = auto.AutoStack({}, Context(tuple("abcde")))
     combiner.fit(members, labels)
@@ -265,8 +258,11 @@ def test_auto_stack_does_not_overfit_a_few_hundred_rows():
     seen, unseen = np.arange(600), np.arange(600, 10_600)
     said = auto_stack(take(members, seen), labels[seen]).predict_proba(take(members, unseen))
     rivals = [member.probabilities for member in members] + [base.stacked(members).mean(axis=0)]
-    best = max(base.f1_macro(labels[unseen], rival[unseen]) for rival in rivals)
-    assert base.f1_macro(labels[unseen], said) > best
+    ours, *others = (
+        f1_score(labels[unseen], each.argmax(axis=1), average="macro")
+        for each in (said, *(rival[unseen] for rival in rivals))
+    )
+    assert ours > max(others)
 
 
 @given(rows=st.integers(1, 12), members=st.integers(1, 3), seed=st.integers(0, 100))

@@ -1,5 +1,6 @@
 """The `stress` command: fit the models, put each through the checks, and keep the tables."""
 
+import shlex
 from functools import cache, partial
 
 import pandas as pd
@@ -61,7 +62,9 @@ def stress(options: StressOptions, terminal: Terminal) -> int:
                 tables.show(check, lines, terminal)
                 # Tables get published, so they don't say where this machine keeps its data.
                 notes = lines["note"].str.replace(f"{data_folder(options.data_dir)}/", "DATA_DIR/")
-                files[check] = tables.save(check, lines.assign(note=notes), run.board.folder)
+                command = _command(named[row.task.name, row.name], check, options)
+                lines = lines.assign(note=notes, command=command)
+                files[check] = tables.save(check, lines, run.board.folder)
                 statuses |= set(lines["status"])
     terminal.say()
     for file in files.values():
@@ -82,6 +85,14 @@ def _harmless(task: Prepared, options: StressOptions) -> tuple[str, ...]:
             f"all, of {', '.join(map(repr, task.classes))}."
         )
     return harmless
+
+
+def _command(line: Record, check: str, options: StressOptions) -> str:
+    """The command that makes one model's lines in one check's table."""
+    program, _, *words = shlex.split(line["command"])
+    words += [f"harmless={','.join(options.harmless)}"] if options.harmless else []
+    words += [f"sample={options.sample}"] if "sample" in options.model_fields_set else []
+    return shlex.join([program, "stress", *words, f"checks={check}"])
 
 
 def _results(

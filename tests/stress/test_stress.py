@@ -1,7 +1,10 @@
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks.cli import main
 from benchmarks.data.prepare import Preparer
 from benchmarks.data.suites import load_dataset, load_suite
 from benchmarks.stress import cases
@@ -87,6 +90,16 @@ def test_transfer_drops_copies_and_near_copies_and_says_what_is_missing(options)
     assert lines.loc["sosnet", "note"].startswith("2 of 5 texts removed")
     assert lines.loc["twitter-offensive", "status"] == "skipped"
     assert "DATA_DIR/twitter-offensive" in lines.loc["twitter-offensive", "note"]
+
+
+def test_a_lines_command_makes_it_again(tmp_path, monkeypatch):
+    monkeypatch.chdir(DEMO.parent)
+    given = {"data": DEMO, "models": "tfidf-lr", "params.tfidf-lr.C": 9, "harmless": "not bully"}
+    assert command("stress", **given, checks="spelling,identity", sample=20, out=tmp_path) == 0
+    name = "english/tables/stress-spelling.csv"
+    (line,) = set(pd.read_csv(tmp_path / name)["command"])
+    assert main([*shlex.split(line)[1:], f"out={tmp_path / 'again'}"]) == 0
+    assert (tmp_path / "again" / name).read_bytes() == (tmp_path / name).read_bytes()
 
 
 def test_a_failure_costs_one_check_and_earlier_lines_stay_once(options):

@@ -15,9 +15,9 @@ from benchmarks.export.parts import parts_of
 from benchmarks.export.predictor import ModelFailed
 from benchmarks.export.threshold import operating_point
 from benchmarks.options import RunOptions, UserPath
-from benchmarks.registry import PUBLISHED
 from benchmarks.report import html
 from benchmarks.report.board import Record
+from benchmarks.report.leaderboard import BORROWED
 from benchmarks.report.terminal import Terminal
 from benchmarks.runner import Run
 
@@ -35,7 +35,7 @@ class ExportOptions(RunOptions):
 
 def export(options: ExportOptions, terminal: Terminal) -> None:
     _check(options)
-    given = {k: getattr(options, k) for k in options.model_fields_set & {*RunOptions.model_fields}}
+    given = options.given(RunOptions)
     given["tasks"] = [_task(options, terminal)]
     if options.model:
         given["models"] = [options.model]
@@ -105,7 +105,7 @@ def _candidates(run: Run, given: dict[str, Any]) -> pd.DataFrame | None:
         same_data = (board["task"] == task.name) & (board["data_fingerprint"] == task.fingerprint)
         scored = (board["status"] == "ok") & (board["protocol"] == "clean")
         # Published predictions come without the model that made them.
-        borrowed = (board["model"] + board["note"]).str.contains(f"{PUBLISHED}:")
+        borrowed = board["note"].str.contains(BORROWED, regex=False)
         return board[same_data & scored & ~borrowed]
 
     rows = usable(run.board.read())

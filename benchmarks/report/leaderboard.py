@@ -24,6 +24,7 @@ COLUMNS = (
 IDENTITY = ("task", "model", "protocol", "variant")
 """A board has one row for each combination of these."""
 STALE = "stale: made by an earlier version of its code"
+BORROWED = "rests on published predictions, so its costs are not measured"
 
 _TEXT = (
     *("suite", "task", "model", "variant", "family", "status", "protocol", "device", "hardware"),

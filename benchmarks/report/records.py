@@ -9,7 +9,7 @@ from benchmarks.engine.row import Row
 from benchmarks.engine.store import Store, key_of
 from benchmarks.files import portable
 from benchmarks.report.board import Record
-from benchmarks.report.leaderboard import STALE
+from benchmarks.report.leaderboard import BORROWED, STALE
 from benchmarks.score import metrics
 from benchmarks.score.predictions import Predictions
 
@@ -44,7 +44,7 @@ def record(row: Row, result: Outcome, store: Store) -> Record:
     if row.teacher:
         notes.append(f"its teacher is {'+'.join(p.name for p in _leaves(row.teacher, store))}")
     if published := row.uses_published(store):
-        notes.append("rests on published predictions, so its costs are not measured")
+        notes.append(BORROWED)
     timed = not published and all(not p.timing or p.timing.outcome for p in row.used(store))
     name = digest([row.variant, task.fingerprint, [job.key for job in row.fits.values()]])[:10]
     return line | {

@@ -20,7 +20,7 @@ class ReportOptions(RunOptions):
 
 def report(options: ReportOptions) -> str:
     """Carry out the request. Returns what to print: a table, or where the page is."""
-    board, given = _board(options), options.model_fields_set
+    board, given = _board(options), set(options.given())
     if options.format != "html":
         used = {"suite", "data", "out", "format", "tasks", "models"}
         _refuse(given - used, f"has no effect on format={options.format}")

@@ -165,6 +165,14 @@ def test_published_predictions_are_candidates_but_cannot_teach(done, tmp_path):
     assert "can't label texts" in rows.at["student", "note"]
 
 
+def test_a_stack_that_only_left_a_published_candidate_out_can_be_exported(done, tmp_path):
+    options = done | {"out": tmp_path / "out", "from": done["out"]}
+    assert cli("run", **options, models="published:absent,first,second,auto-stack") == 1
+    assert "published:absent" in lines(options).at["auto-stack", "note"]
+    assert cli("export", **options, to=tmp_path / "best") == 0
+    assert json.loads((tmp_path / "best" / "export.json").read_bytes())["model"] == "auto-stack"
+
+
 def test_a_merged_task_shares_its_parents_labelling(done, tmp_path, monkeypatch):
     rows = comments(600).assign(language="en", source="mine.csv", row=range(600))
     fine = Task("three", lambda: Dataset(rows, "en"))

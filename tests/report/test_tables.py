@@ -43,6 +43,7 @@ def test_models_limits_a_table(out, capsys):
         ("suite=s format=latex explain=terms", "explain= has no effect"),
         ("suite=s format=latex models=god", "Did you mean 'good'"),
         ("suite=s seeds=3", "seeds= goes with explain="),
+        ("suite=s from=site", "from= goes with explain="),
         ("suite=s explain=terms", "models=A,B"),
     ],
 )

@@ -98,6 +98,7 @@ class RunOptions(DataOptions):
     params: dict[str, dict[str, Any]] = {}
     tune: int = Field(0, ge=0)
     device: Literal["auto", "cpu", "cuda"] = "auto"
+    threads: int | None = Field(None, ge=1)
     timeout: float | None = Field(None, gt=0)
     dry_run: bool = False
     reuse: Literal["exact", "stale"] = "exact"

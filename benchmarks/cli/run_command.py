@@ -26,6 +26,7 @@ Where and how long
   out=results/local         results, and the store that spares repeated work
   device=auto               cpu or cuda
   executor=local            or ray
+  threads=N                 most cores for one fit, so that several run side by side [all]
   timeout=SECONDS           per job [an hour, or 20 times its estimate if that is more]
   dry_run=true              show the plan and stop
   reuse=stale               accept fits made by earlier code, and mark their rows

@@ -69,8 +69,12 @@ class Graph:
         usable = machine.gpus if spec.gpu and self.options.device != "cpu" else ()
         gpus = len(usable if spec.several_gpus else usable[:1])
         setup = replace(setup, device=self.options.device if spec.gpu else "cpu")
+        cores = machine.cores * gpus // len(machine.gpus) if gpus else machine.cores
+        cpus = max(1, min(spec.cpus or cores, self.options.threads or cores, cores))
         seconds = spec.seconds(site.workload(setup.params, bool(gpus)))
-        seconds *= arguments.get("trials", 1) * (1 if spec.cpus or gpus else slowness())
+        seconds *= arguments.get("trials", 1)
+        if not (spec.cpus or gpus):
+            seconds *= slowness() * cores / cpus
 
         module, _, function = f"{_ENGINE}.{handler}".partition(":")
         code = self._code(tuple(model.modules()))
@@ -90,7 +94,6 @@ class Graph:
         scored = function in ("fit", "combine")
         first = scored and (setup.seed, site.fold) == (0, 0)
         order = self._order(handler, recipe, setup, arguments | {"rows": handout.key})
-        cores = machine.cores * gpus // len(machine.gpus) if gpus else machine.cores
         job = Job(
             title=site.title(setup) + ("" if scored else f", {function}"),
             order=replace(order, code=code),
@@ -98,7 +101,7 @@ class Graph:
             family=model.family,
             needs=needs,
             seconds=seconds,
-            cpus=max(1, min(spec.cpus or cores, cores)),
+            cpus=cpus,
             memory_gb=spec.memory_gb,
             gpu=gpus,
             timeout=self.options.timeout or max(_DEFAULT_TIMEOUT, 20 * seconds),

@@ -30,7 +30,8 @@ class Machine:
 def this_machine() -> Machine:
     cores = joblib.cpu_count()  # It honours affinity masks and container quotas.
     gpus = _gpus()
-    hardware = ", ".join([f"{_processor()}, {cores} cores", *sorted(set(gpus.values()))])
+    count = "1 core" if cores == 1 else f"{cores} cores"
+    hardware = ", ".join([_processor(), count, *sorted(set(gpus.values()))])
     return Machine(cores, memory_limit() / 1e9, tuple(gpus), hardware)
 
 

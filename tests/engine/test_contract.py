@@ -7,6 +7,7 @@ import sys
 import pandas as pd
 import pytest
 
+from benchmarks.engine.machine import this_machine
 from tests.families.transformer.tiny import build
 from tests.samples import board, cli, comments, fits, write_comments, write_plugin
 
@@ -209,3 +210,21 @@ assert not {{"torch", "tensorflow", "keras", "transformers"}} & set(sys.modules)
         [sys.executable, tmp_path / "unguarded.py"], capture_output=True, text=True
     )
     assert (ran.returncode, ran.stderr) == (0, "")
+
+
+COUNTING = """
+class Counting(Cue):
+    def fit(self, train, validation):
+        super().fit(train, validation)
+        self.context.note(f"given {self.context.threads}, {os.environ['OMP_NUM_THREADS']}")
+
+family = Family("mine", [Spec("counting", Counting, params={"smoothing": 1.0})])
+"""
+
+
+@pytest.mark.parametrize("threads", [1, 9999])
+def test_threads_caps_the_cores_of_a_fit(tmp_path, threads):
+    files = {"data": write_comments(tmp_path), "plugin": write_plugin(tmp_path, COUNTING)}
+    assert cli("run", **files, out=tmp_path, models="counting", threads=threads) == 0
+    cores = min(threads, this_machine().cores)
+    assert board(tmp_path)["note"][0] == f"given {cores}, {cores}"

@@ -1,10 +1,13 @@
 """A board cut into the groups of rows that were scored on the same test rows."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
 
 from benchmarks.report.board import Record
+
+_ONE_MODELS_PARAMS = re.compile(r"params\.(.+?)\.\w+=\S*(?: params\.\1\.\w+=\S*)*")
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,24 @@ class Contest:
 def contests(board: pd.DataFrame) -> list[Contest]:
     found: dict[tuple[str, str, int], Contest] = {}
     for row in board.astype(object).where(board.notna(), None).to_dict("records"):
-        parts = [row["model"], row["variant"], "(stale)" if row["stale"] else ""]
+        parts = [
+            row["model"],
+            _brief(row["model"], row["variant"]),
+            "(stale)" if row["stale"] else "",
+        ]
         row["name"] = " ".join(filter(None, parts))
         key = row["task"], row["protocol"], row["folds"] or 1
         contest = found.setdefault(key, Contest(*key, [], []))
         (contest.scored if row["status"] == "ok" else contest.unscored).append(row)
     return list(found.values())
+
+
+def _brief(model: str, variant: str) -> str:
+    """The variant with each model named once, as in `xlmr(epochs=2, layers=6)`."""
+
+    def grouped(found: re.Match[str]) -> str:
+        owner = found[1]
+        settings = f" {found[0]}".split(f" params.{owner}.")[1:]
+        return f"{'' if owner == model else owner}({', '.join(settings)})"
+
+    return _ONE_MODELS_PARAMS.sub(grouped, variant)

@@ -129,6 +129,22 @@ def test_many_classes_lost_predictions_and_a_damaged_table_are_reported(tmp_path
         assert expected in text
 
 
+@pytest.mark.parametrize(
+    ("variant", "shown"),
+    [
+        ("balance=weights", "balance=weights"),
+        ("params.own.C=8 params.own.depth=2 tune=5", "(C=8, depth=2) tune=5"),
+        (
+            "balance=smote params.hf:./v1.2.rate=0.5 params.hf:./v1.2.layers=3 params.b.C=1",
+            "balance=smote hf:./v1.2(rate=0.5, layers=3) b(C=1)",
+        ),
+    ],
+)
+def test_a_rows_name_gives_each_models_parameters_together(tmp_path, variant, shown):
+    [contest] = contests(make_board(tmp_path, {"own": 1}, variant=variant).read())
+    assert contest.best["name"] == f"own {shown}"
+
+
 def test_rows_of_the_paper_protocol_get_no_winner(tmp_path):
     make_board(tmp_path, {"honest": 1})
     clean, paper = contests(make_board(tmp_path, {"leaky": 3}, protocol="paper").read())

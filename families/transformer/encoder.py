@@ -118,7 +118,7 @@ class Encoder(nn.Module):
         if (kept := self.backbone.config.num_hidden_layers) < self.pretrained_layers:
             yield f"lowest {kept} of {self.pretrained_layers} layers"
         if cut := sum(len(row) >= self.max_tokens for row in rows):
-            yield f"{cut / len(rows):.1%} of training texts cut at {self.max_tokens} tokens"
+            yield f"{cut:,} of {len(rows):,} training texts cut at {self.max_tokens} tokens"
         special = set(self.tokenizer.all_special_ids) - {self.tokenizer.unk_token_id}
         tokens = [token for token in chain.from_iterable(rows) if token not in special]
         if (unknown := tokens.count(self.tokenizer.unk_token_id) / max(len(tokens), 1)) > 0.05:

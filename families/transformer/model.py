@@ -46,6 +46,9 @@ class FineTuned(LogitModel):
         score = fine_tune(
             self.network, train, validation, params, self.context, self.hardware, team
         )
+        if self.device == "cpu":
+            cores = "1 core" if self.context.threads == 1 else f"{self.context.threads} cores"
+            self.context.note(f"fitted in {self.hardware.precision} on {cores}")
         if validation.texts and not team and self._suits_int8():
             self._try_int8(validation, score)
 

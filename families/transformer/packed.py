@@ -9,9 +9,16 @@ from torch.nn.functional import scaled_dot_product_attention
 
 from families.transformer.blocks import blocks, embed, feed_forward
 
+# oneDNN compiles a bf16 kernel for each new shape, so batches are filled to a multiple of this.
+TOKEN_STEP = 32
+
 
 def pooled(backbone: nn.Module, rows: Sequence[Sequence[int]], pooling: str) -> Tensor:
     """A vector per row of token ids: its `first` state, or the `mean`. Fastest on sorted rows."""
+    if torch.is_autocast_enabled("cpu") and (spare := -sum(map(len, rows)) % TOKEN_STEP):
+        longest = max(map(len, rows))  # A longer filler might have no position embeddings.
+        fillers = [[rows[0][0]] * min(longest, left) for left in range(spare, 0, -longest)]
+        return pooled(backbone, [*rows, *fillers], pooling)[: len(rows)]
     lengths = torch.tensor([len(row) for row in rows])
     starts = lengths.cumsum(0) - lengths
     owners = torch.repeat_interleave(lengths)
@@ -40,14 +47,16 @@ def _attend(
 
     def by_run(tokens: Tensor) -> list[Tensor]:
         whole = len(tokens) == len(key)
-        parts = tokens.split([count * length if whole else count for count, length in runs])
+        parts = tokens.float().split([count * (length if whole else 1) for count, length in runs])
         return [
             part.view(count, -1, heads, width // heads).transpose(1, 2)
             for part, (count, _) in zip(parts, runs, strict=True)
         ]
 
-    attended = map(scaled_dot_product_attention, *map(by_run, (query, key, value)))
-    return torch.cat([part.transpose(1, 2).reshape(-1, width) for part in attended])
+    # In bf16, setting up each of these small products takes longer than computing it in fp32.
+    with torch.autocast("cpu", enabled=False):
+        attended = map(scaled_dot_product_attention, *map(by_run, (query, key, value)))
+        return torch.cat([part.transpose(1, 2).reshape(-1, width) for part in attended])
 
 
 def _add(residual: Tensor, update: Tensor, dropout: nn.Dropout) -> Tensor:

@@ -34,6 +34,27 @@ def test_packed_equals_padded_in_values_and_gradients(
     torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
 
 
+@pytest.mark.parametrize("pooling", ["first", "mean"])
+@pytest.mark.parametrize("texts", [TEXTS, ["ab"], [""]], ids=["several", "one", "empty"])
+def test_in_bf16_fillers_round_the_batch_up_and_change_nothing(
+    checkpoint, monkeypatch, pooling, texts
+):
+    encoder = Encoder(checkpoint("xlm-roberta"), 64, pooling).eval()
+    weights = [each for name, each in encoder.named_parameters() if "pooler" not in name]
+    sizes, results = [], []
+    blocks.blocks(encoder.backbone)[0].key.register_forward_hook(
+        lambda _, inputs, output: sizes.append(len(output))
+    )
+    for step in (32, 1):
+        monkeypatch.setattr(packed, "TOKEN_STEP", step)
+        with torch.autocast("cpu", torch.bfloat16):
+            vectors = encoder(encoder.tokenize(texts))
+        results.append([vectors, *torch.autograd.grad(vectors.sin().sum(), weights)])
+    assert sizes[0] % 32 == 0
+    assert 0 < sizes[0] - sizes[1] < 32
+    torch.testing.assert_close(*results, atol=0.02, rtol=0.02)
+
+
 @given(st.lists(st.lists(st.integers(1, 99), min_size=1, max_size=16), min_size=1, max_size=40))
 def test_bins_hold_every_text_whole_and_are_at_least_half_full(rows):
     ids, positions, owners = binned.lay_out(rows, 16)

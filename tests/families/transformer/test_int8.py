@@ -61,9 +61,10 @@ def test_it_is_dropped_where_it_costs_too_much(checkpoint, monkeypatch):
 
 
 def test_it_is_not_tried_without_its_libraries_or_under_a_named_precision(checkpoint, monkeypatch):
-    assert not toy.fitted(checkpoint("bert"), precision="fp32").context.notes
+    assert toy.fitted(checkpoint("bert"), precision="fp32").context.notes == [toy.PLAIN_NOTE]
     monkeypatch.setattr(model, "find_spec", lambda name: None)
-    assert not toy.fitted(checkpoint("bert"), precision="auto").context.notes
+    (note,) = toy.fitted(checkpoint("bert"), precision="auto").context.notes
+    assert note.startswith("fitted in")
 
 
 def test_onnx_runtimes_telemetry_is_off():

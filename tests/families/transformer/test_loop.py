@@ -148,7 +148,7 @@ def large(monkeypatch):
 
 
 def test_shortcuts_are_for_large_fits_on_a_cpu(steady):
-    assert not toy.fitted(steady).context.notes
+    assert toy.fitted(steady).context.notes == [toy.PLAIN_NOTE]
 
     def chosen(gpu, rows, **given):
         params = parameters.for_device({**parameters.DEFAULTS, "cpu_layers": 6, **given}, gpu, rows)
@@ -166,6 +166,7 @@ def test_a_fit_with_shortcuts_learns_names_them_and_resumes(steady, large, tmp_p
     assert whole.context.notes == [
         "each epoch read 50% of the training tokens",
         "lower layers frozen in turn after 50% of steps",
+        toy.PLAIN_NOTE,
     ]
     first = Interrupted(toy.CLASSES, device="cpu", checkpoint=tmp_path)
     first.stop_at = 0.6

@@ -72,7 +72,7 @@ def test_lossy_choices_are_named_and_survive_saving(checkpoint, tmp_path):
     source = shutil.copytree(checkpoint("bert"), tmp_path / "source")
     model = toy.fitted(str(source), layers=1, max_tokens=8, epochs=1)
     assert "lowest 1 of 2 layers" in model.context.notes
-    assert any("cut at 8 tokens" in note for note in model.context.notes)
+    assert any("of 48 training texts cut at 8 tokens" in note for note in model.context.notes)
     model.save(tmp_path / "saved")
     shutil.rmtree(source)
     loaded = toy.model("unused")

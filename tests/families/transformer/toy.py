@@ -20,6 +20,7 @@ def examples(rows, seed=0):
 
 TRAIN, VALIDATION, TEST = examples(48), examples(12, seed=1), examples(30, seed=2)
 QUICK = {"learning_rate": 0.004, "batch_size": 16, "min_steps": 0, "precision": "fp32"}
+PLAIN_NOTE = "fitted in fp32 on 1 core"
 
 
 def model(*folders, context=None, **params):

@@ -22,6 +22,7 @@ PREDICTED = {"minilm": 2000, "xlmr": 640}
 LATENCY_TEXTS = {"minilm": 400, "xlmr": 40}
 # Without bf16, the peer alone needs half an hour to fit xlmr on QUALITY_ROWS.
 PATIENT = hardware.choose("cpu").precision == "bf16" or bool(os.environ.get("PERF_PATIENT"))
+GPU_SIDES = ["ours", "Trainer, tuned", "Trainer, compiled"]
 FITTED = {}
 torch.set_num_threads(THREADS)
 
@@ -151,7 +152,7 @@ class TestOnGpu:
 
     checkpoint = os.environ.get("PERF_CHECKPOINT", ENCODERS["xlmr"].checkpoint)
 
-    @pytest.mark.parametrize("side", ["ours", "Trainer, compiled"])
+    @pytest.mark.parametrize("side", GPU_SIDES)
     def test_fine_tune(self, race, tmp_path, side):
         data = rows()
         if side == "ours":
@@ -160,13 +161,15 @@ class TestOnGpu:
             def train():
                 return fit(model, data).predict_proba, [p["loss"] for p in model.context.curve]
         else:
-            peer = peers.trainer("xlmr", self.checkpoint, data, tmp_path, tuned=True, device="cuda")
+            settings = {"tuned": True, "device": "cuda", "compiled": "compiled" in side}
+            peer = peers.trainer("xlmr", self.checkpoint, data, tmp_path, **settings)
 
             def train():
                 peer.train()
-                fitted = torch.compile(peer.model.eval(), dynamic=True), peer.processing_class
+                model = peer.model.eval()
+                model = torch.compile(model, dynamic=True) if settings["compiled"] else model
                 losses = [line["loss"] for line in peer.state.log_history if "loss" in line]
-                return peers.sorted_by_length(*fitted, "cuda", 512), losses
+                return peers.sorted_by_length(model, peer.processing_class, "cuda", 512), losses
 
         def quality(result):
             return data.f1(result[0](data.validation.texts))
@@ -177,8 +180,8 @@ class TestOnGpu:
         print(side, "loss by epoch:", losses)
         assert losses[-1] < losses[0]
 
-    @pytest.mark.parametrize("side", ["ours", "Trainer, compiled"])
+    @pytest.mark.parametrize("side", GPU_SIDES)
     def test_predict(self, race, side):
         texts, predict = rows().train.texts, FITTED[side, "cuda"]
         work, run = "Predict with xlmr on CUDA", lambda: predict(texts)
-        assert len(race(work, side, run, count=len(texts), target=2, rounds=2)) == len(texts)
+        assert len(race(work, side, run, count=len(texts), target=2, rounds=3)) == len(texts)

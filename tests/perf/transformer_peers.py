@@ -13,11 +13,11 @@ TOKENS = 128
 RATES = {"minilm": 1e-4, "xlmr": 4e-5}
 
 
-def trainer(name, checkpoint, rows, folder, *, tuned, epochs=3, device="cpu"):
+def trainer(name, checkpoint, rows, folder, *, tuned, epochs=3, device="cpu", compiled=False):
     """The papers' way pads to 128 in fp32.
 
     The tuned way groups by length, fuses AdamW, spares the embeddings and attention dropout, and
-    has bf16 where that is native, as it is slower elsewhere. On a GPU it compiles.
+    has bf16 where that is native, as it is slower elsewhere.
     """
     source, settings = locate(checkpoint), {"attention_probs_dropout_prob": 0.0} if tuned else {}
     tokenizer = transformers.AutoTokenizer.from_pretrained(source)
@@ -41,7 +41,7 @@ def trainer(name, checkpoint, rows, folder, *, tuned, epochs=3, device="cpu"):
         optim="adamw_torch_fused",
         train_sampling_strategy="group_by_length" if tuned else "random",
         bf16=tuned and hardware.choose(device).precision == "bf16",
-        torch_compile=tuned and device == "cuda",
+        torch_compile=compiled,
         use_cpu=device == "cpu",
         logging_strategy="epoch",
         save_strategy="no",

@@ -3,6 +3,8 @@
 Workers and `list` import this package too, so it loads the rest only when asked to.
 """
 
+from __future__ import annotations  # So that `inspect.signature` needs no pandas.
+
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["InputError", "load", "run"]
 
 
-def run(**options: Any) -> "pd.DataFrame":
+def run(**options: Any) -> pd.DataFrame:
     """Do what the `run` command does with these options, and return the leaderboard.
 
     Lists may be lists, `params` may be `{model: {name: value}}`, and `data` may be a DataFrame.
@@ -28,7 +30,7 @@ def run(**options: Any) -> "pd.DataFrame":
     return runner.run(RunOptions.parse(options))[0]
 
 
-def load(folder: str | PathLike[str], **options: Any) -> "Predictor":
+def load(folder: str | PathLike[str], **options: Any) -> Predictor:
     """Open what `export` wrote: it has `classes`, `predict_proba(texts)` and `predict(texts)`.
 
     The options are `plugin` and `device`. A damaged folder raises `InputError`.

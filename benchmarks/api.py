@@ -1,12 +1,10 @@
 """All that a model family needs from the harness. Importing it loads no numerical library."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from benchmarks.errors import InputError, Unavailable
 from benchmarks.text.tokenize import normalize, tokenize
@@ -14,7 +12,7 @@ from benchmarks.text.tokenize import normalize, tokenize
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    Array: TypeAlias = NDArray[Any]
+    type Array = NDArray[Any]
 else:
     Array = Any
 
@@ -39,8 +37,7 @@ __all__ = [
     "tokenize",
 ]
 
-Params: TypeAlias = Mapping[str, Any]
-T = TypeVar("T")
+type Params = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -100,7 +97,7 @@ class Context:
         """Record a point of the learning curve. Under `tune=` it may raise, to end a poor trial."""
         self.curve.append({"loss": float(loss), "validation_f1_macro": float(validation_f1_macro)})
 
-    def shared(self, step: Callable[..., T], *args: Any, libraries: Sequence[str] = ()) -> T:
+    def shared[T](self, step: Callable[..., T], *args: Any, libraries: Sequence[str] = ()) -> T:
         """`step(*args)`, computed once for all models and runs. Never use it to predict.
 
         `step` is a module-level function whose result depends on its arguments and on the

@@ -59,7 +59,7 @@ class Options(BaseModel):
                 raise InputError(f"{key}= is required.") from None
             raise InputError(f"{key}={problem['input']}: {problem['msg']}.") from None
 
-    def given(self, kind: "type[Options] | None" = None) -> dict[str, Any]:
+    def given(self, kind: type[Options] | None = None) -> dict[str, Any]:
         """The options that were set, or those of them that `kind` takes, under the user's keys."""
         return {
             field.alias or name: getattr(self, name)

@@ -130,8 +130,8 @@ def checked(answer: Any, rows: int, classes: int) -> Array:
 def check_class_order(probabilities: Array, labels: Array) -> None:
     """Refuse columns that would be right far more often than chance allows in another order."""
     size = probabilities.shape[1]
-    confusion = np.bincount(labels * size + probabilities.argmax(axis=1), minlength=size * size)
-    confusion = confusion.reshape(size, size)
+    counts = np.bincount(labels * size + probabilities.argmax(axis=1), minlength=size * size)
+    confusion = counts.reshape(size, size)
     enough = max(confusion.trace(), confusion.sum(axis=1).max()) + 1.5 * np.sqrt(len(labels))
     if confusion.max(axis=0).sum() > enough:
         from scipy.optimize import linear_sum_assignment

@@ -32,7 +32,8 @@ class Registered:
         if missing:
             extra = self.spec.extra
             command = f'".[{extra}]" in the bullybench checkout' if extra else " ".join(missing)
-            raise Unavailable(f"{', '.join(missing)} not installed: pip install {command}")
+            first = "python tools/build_gensim.py && " if extra and "gensim" in missing else ""
+            raise Unavailable(f"{', '.join(missing)} not installed: {first}pip install {command}")
 
     def modules(self) -> list[str]:
         """The modules that hold the model's code."""
@@ -56,7 +57,7 @@ class Registry:
             self._add(origin)
 
     @classmethod
-    def installed(cls, plugins: Sequence[Path] = ()) -> "Registry":
+    def installed(cls, plugins: Sequence[Path] = ()) -> Registry:
         registry = cls([])
         # Built-in families come first, so that no outside package can displace their models.
         for point in sorted(entry_points(group=GROUP), key=lambda p: p.module[:9] != "families."):

@@ -66,7 +66,7 @@ class Run:
         if not self.tasks:
             raise InputError("\n".join(dict.fromkeys(self._missing.values())))
 
-    def preprocessed(self, steps: tuple[str, ...]) -> "Run":
+    def preprocessed(self, steps: tuple[str, ...]) -> Run:
         """The same run with other preprocessing, without reading and splitting the data again."""
         other = copy(self)
         other.options = self.options.model_copy(update={"preprocess": steps})

@@ -36,11 +36,11 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
           cache-dependency-path: pyproject.toml
       - name: Install
-        run: python -m pip install -c constraints.txt ".[all]"
+        run: python tools/build_gensim.py && python -m pip install -c constraints.txt ".[all]"
 
       # The store checks its own keys, so an older cache is always safe to start from.
       - name: Restore finished fits, datasets and checkpoints

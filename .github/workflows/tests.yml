@@ -23,7 +23,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
           cache: pip
           cache-dependency-path: |
             pyproject.toml
@@ -33,7 +33,7 @@ jobs:
       - name: Test
         # Naming the shell turns on pipefail, so tee doesn't hide a failure.
         shell: bash
-        run: python -m pip install tox && tox | tee "$RUNNER_TEMP/tox.log"
+        run: python tools/build_gensim.py && python -m pip install tox && tox | tee "$RUNNER_TEMP/tox.log"
       - name: Summarise
         if: ${{ !cancelled() }}
         run: |

@@ -1,7 +1,5 @@
 """Finding a column by its name, and telling which hold the text and the label."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING

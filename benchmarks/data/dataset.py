@@ -1,7 +1,5 @@
 """What reading yields: labelled rows, the tasks set on them, and suites of tasks."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING

@@ -79,7 +79,7 @@ def _json_objects(lines: Iterator[str], log: Log) -> Iterator[tuple[int, dict[st
             continue
         try:
             value = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             value = None
         if isinstance(value, dict):
             yield number, value
@@ -94,7 +94,7 @@ def _readable_as(kind: str, log: Log) -> Iterator[None]:
     # A damaged archive fails in its zip, XML or Thrift layer, with errors that share no base.
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Exception as error:
         raise InputError(f"{log.name} can't be read as {kind}: {error}") from error

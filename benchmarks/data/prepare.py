@@ -1,7 +1,5 @@
 """From a dataset to the rows, classes and folds on which every model of a task is measured."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property

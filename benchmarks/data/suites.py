@@ -1,7 +1,5 @@
 """The built-in suites and datasets. Listing them imports nothing heavier than YAML."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import resources

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -14,7 +13,7 @@ from benchmarks.data.delimited import Record
 from benchmarks.data.log import Log
 from benchmarks.errors import InputError
 
-Source: TypeAlias = Path | pd.DataFrame
+type Source = Path | pd.DataFrame
 
 STRING = pd.StringDtype("pyarrow")
 CHUNK_ROWS = 20_000

@@ -20,7 +20,7 @@ SAMPLE = 5000
 class Handout:
     """Written to the store only if some job is going to read it."""
 
-    def __init__(self, task: "Prepared", fold: int) -> None:
+    def __init__(self, task: Prepared, fold: int) -> None:
         parts: dict[str, Array] = vars(task.folds[fold])
         texts = {name: task.rows["text"].iloc[rows].tolist() for name, rows in parts.items()}
         self._files: dict[str, Any] = {

@@ -1,7 +1,5 @@
 """A unit of work: what the scheduler tracks, and the order that a worker receives."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any

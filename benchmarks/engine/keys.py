@@ -86,7 +86,7 @@ def _read(source: bytes) -> tuple[str, tuple[tuple[int, str], ...]]:
                 for line in node.body
                 if not (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
             ]
-    # Unlike a dump of the tree, its source reads the same under every version of Python.
+    # The tree's source changes less between versions of Python than its dump does.
     return digest(ast.unparse(tree))[:16], tuple(imported)
 
 

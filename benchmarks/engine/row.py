@@ -1,7 +1,5 @@
 """A row of the leaderboard as it is planned: its jobs, and the rows that it rests on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from benchmarks.data.prepare import Prepared

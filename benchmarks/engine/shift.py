@@ -4,15 +4,13 @@ import pickle
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from benchmarks.api import Context
 from benchmarks.engine import keys
 from benchmarks.engine.inputs import Rows
 from benchmarks.engine.job import Order, Setup
 from benchmarks.engine.store import Store, key_of
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Shift:
     def rows(self) -> Rows:
         return Rows(self.store[self.order.arguments["rows"]])
 
-    def context(self, setup: Setup | None = None) -> "StoreContext":
+    def context(self, setup: Setup | None = None) -> StoreContext:
         surroundings = (setup or self.order.setup).surroundings()
         return StoreContext(**surroundings, threads=self.threads, shift=self)
 
@@ -45,7 +43,7 @@ class StoreContext(Context):
             self._reported_at = time.monotonic()
             self.shift.report(float(fraction))
 
-    def shared(self, step: Callable[..., T], *args: Any, libraries: Sequence[str] = ()) -> T:
+    def shared[T](self, step: Callable[..., T], *args: Any, libraries: Sequence[str] = ()) -> T:
         if "<" in step.__qualname__:
             raise TypeError(f"context.shared needs a module-level function: {step.__qualname__}")
         began = time.perf_counter()

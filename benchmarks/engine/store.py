@@ -1,7 +1,5 @@
 """Finished work, kept under the digest of all that decided it."""
 
-from __future__ import annotations
-
 import fcntl
 import json
 import shutil
@@ -175,7 +173,7 @@ class Store:
         """What differs from the recipe last remembered; None if there was none."""
         try:
             old = json.loads(self._history(identity).read_bytes())
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return None
         if not isinstance(old, dict):
             return None
@@ -194,7 +192,7 @@ class Store:
             if "seal" in record and record.pop("seal") != _seal(record):
                 return None
             return Entry(folder, record["facts"], record["sizes"], record.get("checksums", {}))
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             return None
 
     def _history(self, identity: Any) -> Path:

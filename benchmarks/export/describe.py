@@ -140,7 +140,7 @@ def _is_path(value: Any) -> bool:
         return False
     try:
         return Path(value).expanduser().exists()
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         return False
 
 

@@ -1,7 +1,5 @@
 """A fitted row as a list of parts, each of which follows the parts that it reads."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -30,7 +30,7 @@ _CANDIDATES = 3
 class Subject:
     """A model or a combiner, behind one interface."""
 
-    def __init__(self, trial: "Trial", task: Sample) -> None:
+    def __init__(self, trial: Trial, task: Sample) -> None:
         setup, self.task, self.combines = trial.setup, task, bool(trial.members)
         surroundings = replace(setup, classes=list(task.classes)).surroundings()
         context = Context(**surroundings, threads=min(trial.spec.cpus or 2, 2))
@@ -39,7 +39,7 @@ class Subject:
         else:
             self.inner = Pipeline(trial.factory, setup.params, context)
 
-    def fit(self) -> "Subject":
+    def fit(self) -> Subject:
         train, validation = self.task.train, self.task.validation
         if self.combines:
             self.inner.fit(_outputs(train.items), train.labels)

@@ -1,7 +1,5 @@
 """A suite's folder of results: adding rows to it, and ranking them against each other."""
 
-from __future__ import annotations
-
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

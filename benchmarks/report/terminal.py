@@ -115,7 +115,7 @@ class Terminal:
             self.say("\n* The best, or not told apart from it by these test rows.")
 
     @contextmanager
-    def progress(self, jobs: Sequence[Job], machine: Machine) -> Iterator["Progress"]:
+    def progress(self, jobs: Sequence[Job], machine: Machine) -> Iterator[Progress]:
         progress = Progress(self, jobs, machine)
         if self.console.is_terminal:
             with Live(progress, console=self.console, refresh_per_second=1, transient=True):

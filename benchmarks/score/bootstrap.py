@@ -29,7 +29,7 @@ class Estimate:
         low, high = np.quantile(self.draws, [0.025, 0.975])
         return float(low), float(high)
 
-    def __sub__(self, other: "Estimate") -> "Estimate":
+    def __sub__(self, other: Estimate) -> Estimate:
         return Estimate(self.value - other.value, self.draws - other.draws, self.rows)
 
 

@@ -1,7 +1,5 @@
 """A row's stored probabilities: the file from which every score follows."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Hoque et al.'s PPC 6: a word list per class, and tokens that say how often a text hits each."""
 
-from __future__ import annotations
-
 import json
 import zlib
 from collections import Counter
@@ -49,7 +47,7 @@ class Lexicon:
 
     def inject(self, texts: Sequence[str]) -> list[str]:
         """Each text, after one token for each class whose list it hits."""
-        return list(map(self._inject, texts, _tokenized(texts)))
+        return list(map(self._inject, texts, _tokenized(texts), strict=True))
 
     def _inject(self, text: str, words: Iterable[str]) -> str:
         hits = Counter(self.words[word] for word in words if word in self.words)

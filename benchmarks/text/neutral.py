@@ -2,13 +2,12 @@
 
 import html
 from collections.abc import Callable
-from typing import TypeAlias
 
 import regex
 
 from benchmarks.text.tokenize import normalize
 
-Edit: TypeAlias = Callable[[str], str]
+type Edit = Callable[[str], str]
 
 # Possessive repeats, and look-behinds that start a match only where a run starts, keep these
 # patterns linear on any input.

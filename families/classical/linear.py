@@ -21,7 +21,7 @@ def opposed(weights: Array) -> Array:
 class Linear(Pipeline):
     centres = True
     """Whether to centre dense blocks, which leaves the model the same and speeds its solver."""
-    scales: "Array | None" = None
+    scales: Array | None = None
     """Multiplies each feature, by class."""
 
     @abstractmethod

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from benchmarks.api import Array
 
-Flat: TypeAlias = Any
+type Flat = Any
 """One plain matrix: a NumPy array or a CSR array."""
 
 FEW_ENTRIES = 200
@@ -37,12 +37,12 @@ class Block:
         sums = self.values.T @ rows
         return sums if self.basis is None else self.basis.T @ sums
 
-    def select(self, columns: Array) -> "Block":
+    def select(self, columns: Array) -> Block:
         if self.basis is None:
             return Block(self.values[:, columns])
         return Block(self.values, self.basis[:, columns])
 
-    def presence(self) -> "Block":
+    def presence(self) -> Block:
         """1 for each value above zero. With a basis, the product then counts words."""
         basis = None if self.basis is None else (self.basis > 0).astype(np.float32)
         return Block((self.values > 0).astype(np.float32), basis)

@@ -5,7 +5,6 @@ takes several times the memory and time. This needs only products with the block
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, cg
@@ -15,9 +14,9 @@ from families.classical.matrix import Block, times, transposed_times
 
 MAX_STEPS, MAX_INNER_STEPS, MAX_HALVINGS = 50, 40, 20
 
-Expansion: TypeAlias = tuple[Array, Array, Callable[[Array], Array]]
+type Expansion = tuple[Array, Array, Callable[[Array], Array]]
 """At some scores: the losses, their slopes, and a function that multiplies by their curvature."""
-Loss: TypeAlias = Callable[[Array, Array], Expansion]
+type Loss = Callable[[Array, Array], Expansion]
 
 
 def squared_hinge(scores: Array, targets: Array) -> Expansion:
@@ -46,7 +45,7 @@ def minimise(
     intercepts: Array,
     tolerance: float,
     progress: Callable[[float], None],
-    scales: "Array | None" = None,
+    scales: Array | None = None,
 ) -> tuple[Array, bool]:
     """Minimise the losses times each row's cost, plus half the squared weights.
 

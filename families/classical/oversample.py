@@ -53,7 +53,7 @@ def oversample(x: Flat, labels: Array, context: Context) -> tuple[Flat, Array]:
         if sizes[label] == 1:
             passed_over.append(context.classes[label])
             continue
-        search = Neighbours(min(NEIGHBOURS + 1, sizes[label]))
+        search = Neighbours(min(NEIGHBOURS + 1, int(sizes[label])))
         options = {"sampling_strategy": {label: sizes.max()}, "random_state": context.seed}
         if method == "SMOTE":
             sampler = SMOTE(k_neighbors=search, **options)

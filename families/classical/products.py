@@ -27,7 +27,7 @@ class Points:
     rest: Flat
 
     @classmethod
-    def of(cls, x: Flat, dense_columns: "Array | None" = None) -> Self:
+    def of(cls, x: Flat, dense_columns: Array | None = None) -> Self:
         if not sparse.issparse(x):
             return cls(np.ones(x.shape[1], bool), x, sparse.csr_array((len(x), 0), dtype=x.dtype))
         if dense_columns is None:
@@ -38,7 +38,7 @@ class Points:
     def __len__(self) -> int:
         return len(self.dense)
 
-    def __getitem__(self, rows: "Array | slice") -> "Points":
+    def __getitem__(self, rows: Array | slice) -> Points:
         return Points(self.dense_columns, self.dense[rows], self.rest[rows])
 
     @cached_property
@@ -49,10 +49,10 @@ class Points:
     def _by_column(self) -> Flat:
         return self.rest.T.tocsr()
 
-    def like(self, x: Flat) -> "Points":
+    def like(self, x: Flat) -> Points:
         return Points.of(x.astype(self.dense.dtype), self.dense_columns)
 
-    def dots(self, others: "Points") -> Iterator[tuple[slice, Array]]:
+    def dots(self, others: Points) -> Iterator[tuple[slice, Array]]:
         """A few of `others` at a time, each with a row of its products with these points."""
         step = max(CELLS_AT_ONCE // max(len(self), 1), 1)
         for start in range(0, len(others), step):
@@ -62,7 +62,7 @@ class Points:
                 dots += safe_sparse_dot(others.rest[some], self._by_column, dense_output=True)
             yield some, dots
 
-    def distances(self, others: "Points") -> Iterator[tuple[slice, Array]]:
+    def distances(self, others: Points) -> Iterator[tuple[slice, Array]]:
         """As `dots`, with squared Euclidean distances."""
         for some, cells in self.dots(others):
             cells *= -2

@@ -110,7 +110,7 @@ def resume(path: Path, step: Step) -> tuple[Position, list[Array]] | None:
             if metadata.get("format") != FORMAT:
                 return None
             arrays = [file.get_tensor(str(i)) for i in range(len(file.keys()))]
-    except (FileNotFoundError, SafetensorError):
+    except FileNotFoundError, SafetensorError:
         return None
     for variable, array in zip(step.variables, arrays, strict=False):
         variable.assign(array)

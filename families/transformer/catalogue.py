@@ -135,7 +135,7 @@ def _pretrained(checkpoint: str) -> Pretrained:
     try:
         config = json.loads((Path(checkpoint).expanduser() / "config.json").read_bytes())
         return replace(usual, layers=config["num_hidden_layers"], width=config["hidden_size"])
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         return usual
 
 

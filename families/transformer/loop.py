@@ -308,7 +308,7 @@ class Fit:
             return
         try:
             state = torch.load(self.context.checkpoint / STATE_FILE, "cpu", weights_only=True)
-        except (OSError, EOFError, RuntimeError, UnpicklingError):
+        except OSError, EOFError, RuntimeError, UnpicklingError:
             return  # With no state or a damaged one, the fit starts over and ends the same.
         self.at, self.best = Position(**state["at"]), state["best"]
         self.assign(state["parameters"])

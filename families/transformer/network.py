@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -13,9 +12,9 @@ from benchmarks.api import Array, Params
 from families.transformer.encoder import Encoder, sorted_batches
 from families.transformer.hardware import Hardware
 
-Tokens: TypeAlias = tuple[list[int], ...]
+type Tokens = tuple[list[int], ...]
 """One text's token ids for each encoder."""
-Embed: TypeAlias = Callable[[Sequence[list[int]]], Tensor]
+type Embed = Callable[[Sequence[list[int]]], Tensor]
 """An encoder, or a stand-in for one."""
 
 

@@ -55,7 +55,7 @@ def _attend(
 
     # In bf16, setting up each of these small products takes longer than computing it in fp32.
     with torch.autocast("cpu", enabled=False):
-        attended = map(scaled_dot_product_attention, *map(by_run, (query, key, value)))
+        attended = map(scaled_dot_product_attention, *map(by_run, (query, key, value)), strict=True)
         return torch.cat([part.transpose(1, 2).reshape(-1, width) for part in attended])
 
 

@@ -49,7 +49,7 @@ class Paraphraser(Augmenter):
         for attempt in range(rounds):
             # Every row of a group is used once before any is used twice.
             sources = [
-                row
+                int(row)
                 for group, rows in groups.items()
                 for row in np.resize(random.permutation(rows), lacking[group])
             ]

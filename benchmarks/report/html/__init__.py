@@ -81,7 +81,7 @@ def _side_table(file: Path) -> Record:
         frame = pd.read_csv(file, dtype=str, keep_default_na=False)
         if (frame.pop("format_version").astype(int) > side_tables.FORMAT_VERSION).any():
             return table | {"problem": "was written by a newer bullybench"}
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         return table | {"problem": "is damaged"}
     columns = [_column(frame[head]) for head in frame if frame[head].any()]
     return table | {"columns": columns, "rows": len(frame)}

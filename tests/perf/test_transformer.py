@@ -10,6 +10,7 @@ import torch
 from benchmarks.api import Examples
 from families.transformer import hardware, schedule
 from families.transformer.catalogue import ENCODERS
+from families.transformer.checkpoints import locate
 from tests.perf import transformer_peers as peers
 from tests.perf.rows import THREADS, rows
 
@@ -37,6 +38,7 @@ def fit(model, data):
 def test_fine_tuning_pace(race, monkeypatch, tmp_path, name, side):
     """Training rows times epochs a second. Our time includes loading, and the peer's doesn't."""
     work = f"Fine-tune {name}"
+    locate(ENCODERS[name].checkpoint)  # A first download is no part of the race.
     if side == "ours":
         # The sample is fitted as the whole data would be.
         monkeypatch.setattr(schedule, "FEWEST_SPARED_STEPS", 0)

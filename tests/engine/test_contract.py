@@ -7,6 +7,8 @@ import sys
 import pandas as pd
 import pytest
 
+from benchmarks import registry
+from benchmarks.api import Unavailable
 from benchmarks.engine.machine import this_machine
 from tests.families.transformer.tiny import build
 from tests.samples import board, cli, comments, fits, write_comments, write_plugin
@@ -88,6 +90,13 @@ def test_warm_up_stays_out_of_the_timing(lines):
 def test_a_missing_library_skips_with_the_install_command(options, lines):
     assert cli("run", **options, models="cue,absent") == 1
     assert 'pip install ".[rnn]"' in board(options["out"]).query("model == 'absent'")["note"].item()
+
+
+def test_a_missing_gensim_names_the_script_that_builds_it(monkeypatch):
+    found = registry.Registry.installed().find("w2v-lr")
+    monkeypatch.setattr(registry, "find_spec", lambda name: None if name == "gensim" else name)
+    with pytest.raises(Unavailable, match=r'tools/build_gensim\.py && pip install "\.\[classical'):
+        found.check_installed()
 
 
 def test_no_worker_is_handed_a_test_label(options, lines):
